@@ -1,0 +1,1 @@
+"""One turn: annotate, ask the agents, score their candidates, say the best."""

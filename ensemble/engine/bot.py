@@ -1,0 +1,144 @@
+"""A bot: its settings, its parts and what they share. It holds no conversation's state."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from threading import Lock
+from time import perf_counter
+from typing import Any, get_args
+
+from ..dialogue import Act, Dialogue, Turn
+from ..errors import BotError, MessageError, describe
+from ..parts import Agent, Annotator, Selector
+from ..plugins.registry import Registry, discover
+from ..reply import Failure, Reply
+from ..resources.shared import Resources
+from ..storage.folder import BotFolder
+from ..storage.settings import Kind
+from .answers import as_acts, as_scores
+from .calls import wait_until
+from .conversation import Conversation, accept
+from .member import Member
+from .turn import Round
+
+
+def load(
+    bot: str | Path = "en",
+    *,
+    plugins: Iterable[str | Path] = (),
+    only: Iterable[str] | None = None,
+    selector: str | None = None,
+    device: str | None = None,
+) -> "Bot":
+    """Open "en", "ja" or a bot folder. Its models load on first use, or on `prepare()`."""
+    folder = BotFolder.open(bot, selector=selector, device=device)
+    registry = discover([*folder.plugins, *map(Path, plugins)], folder.settings.load_deadline)
+    return Bot(folder, registry, only)
+
+
+class Bot:
+    """Safe to share between threads."""
+
+    def __init__(
+        self, folder: BotFolder, registry: Registry, only: Iterable[str] | None = None
+    ) -> None:
+        self.settings = folder.settings
+        self.language = self.settings.language
+        self.registry = registry
+        self.resources = Resources(folder)
+        self._folder = folder
+        self._lock = Lock()
+        self._prepared = False
+
+        for kind in get_args(Kind):
+            tables = getattr(self.settings, kind)
+            self._members(kind, [name for name, table in tables.items() if table.enabled])
+        self.agents: list[Member[Agent]] = self._members("agents", only)
+        self.annotators: list[Member[Annotator]] = self._members("annotators")
+        selectors = self._members("selectors", [self.settings.selector])
+        if not selectors:
+            raise BotError(f"There is no selector: {registry.failures[0].error}.")
+        self.selector: Member[Selector] = selectors[0]
+
+    def _members(self, kind: Kind, names: Iterable[str] | None = None) -> list[Member[Any]]:
+        """The named parts of a kind, or all that are enabled."""
+        known = self.registry.names(kind)
+        if names is None:
+            names = [name for name in known if self._folder.table(kind, name).enabled]
+        members: list[Member[Any]] = []
+        for name in dict.fromkeys(names):
+            if name in known:
+                members.append(
+                    Member(self.registry.parts[kind, name], self._folder, self.resources)
+                )
+            elif not self.registry.failures:  # else it may be a failed plugin's, which is reported
+                choices = ", ".join(known) or "none"
+                raise BotError(f"No {kind[:-1]} is named '{name}' (registered: {choices}).")
+        return members
+
+    def conversation(self, *, seed: int | None = None) -> Conversation:
+        return Conversation(self, seed)
+
+    def score(self, history: Sequence[str], texts: Sequence[str]) -> list[float]:
+        """The selector's score for each text. The history ends with the query."""
+        if isinstance(history, str) or isinstance(texts, str) or not history:
+            raise MessageError("score takes two lists of strings, and the history needs a query.")
+        dialogue = Dialogue.of([accept(text) for text in history], self.language)
+        texts = [accept(text) for text in texts]
+        return (
+            as_scores(self._loaded_selector().score(dialogue, texts), len(texts)) if texts else []
+        )
+
+    def _loaded_selector(self) -> Selector:
+        try:
+            return self.selector.load().result()
+        except BotError:
+            raise
+        except (Exception, SystemExit) as error:
+            message = f"The selector '{self.selector.name}' did not load: {describe(error)}"
+            raise BotError(message) from error
+
+    def prepare(self) -> None:
+        """Build the parts, side by side. Raises BotError for a mistake in the bot's own files.
+
+        A part that takes more than `load_deadline` is left to join when it is ready. That clock
+        stands still while the selector loads, and while anything downloads or indexes.
+        """
+        with self._lock:
+            if self._prepared:
+                return
+            selector = self.selector.load()
+            loads = [selector, *(member.load() for member in (*self.agents, *self.annotators))]
+            last_busy = perf_counter()
+            while True:
+                pending = [call for call in loads if not call.done]
+                for call in loads:
+                    if isinstance(call.error, BotError):
+                        raise call.error
+                if not selector.done or self.resources.progress.tasks:
+                    last_busy = perf_counter()
+                if not pending or perf_counter() - last_busy > self.settings.load_deadline:
+                    break
+                pending[0].wait(0.05)
+            self._loaded_selector()
+            self._prepared = True
+
+    def annotated(self, turns: Sequence[Turn], turn: Turn) -> tuple[Turn, list[Failure]]:
+        """`turn`, which follows `turns`, with the acts that the annotators give it."""
+        dialogue = Dialogue((*turns, turn), self.language)
+        calls = [a.start(lambda part: as_acts(part.annotate(dialogue))) for a in self.annotators]
+        wait_until(perf_counter() + self.settings.deadline, calls)
+        acts: list[Act] = []
+        errors = []
+        for annotator, call in zip(self.annotators, calls, strict=True):
+            if failure := annotator.finish(call):
+                errors.append(failure)
+            else:
+                acts += call.result()
+        return replace(turn, acts=tuple(acts)), errors
+
+    def reply(self, turns: Sequence[Turn], seed: int) -> Reply:
+        """The reply to turns that end with the user's."""
+        dialogue = Dialogue(tuple(turns), self.language)
+        reply = Round(self.agents, self.selector, self.settings, dialogue, seed).play()
+        return replace(reply, errors=(*self.registry.failures, *reply.errors))

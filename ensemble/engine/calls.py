@@ -1,0 +1,62 @@
+"""Running code that may raise or hang."""
+
+from collections.abc import Callable, Iterable
+from threading import Event, Thread
+from time import perf_counter
+from typing import Generic, TypeVar
+
+from ..errors import describe
+from ..reply import Failure
+
+T = TypeVar("T")
+
+
+class Call(Generic[T]):
+    """A job on its own daemon thread, since a thread cannot be killed and must not block exit."""
+
+    def __init__(self, name: str, job: Callable[[], T]) -> None:
+        self.name = name
+        self.error: BaseException | None = None
+        self.ms = 0.0
+        self._start = perf_counter()
+        self._done = Event()
+        Thread(target=self._run, args=(job,), name=f"ensemble-{name}", daemon=True).start()
+
+    def _run(self, job: Callable[[], T]) -> None:
+        try:
+            self._result = job()
+        except BaseException as error:  # sys.exit() in a plugin ends only this call
+            self.error = error
+        self.ms = (perf_counter() - self._start) * 1000
+        self._done.set()
+
+    @property
+    def done(self) -> bool:
+        return self._done.is_set()
+
+    @property
+    def succeeded(self) -> bool:
+        return self.done and self.error is None
+
+    def wait(self, seconds: float | None = None) -> bool:
+        """Whether the job ended in time."""
+        return self._done.wait(seconds)
+
+    def result(self) -> T:
+        """What the job returned or raised, however long that takes."""
+        self.wait()
+        if self.error is not None:
+            raise self.error
+        return self._result
+
+    def failure(self) -> Failure | None:
+        """Why there is no result now, if there is none."""
+        if not self.done:
+            return Failure(self.name, f"timed out after {perf_counter() - self._start:.1f} s")
+        return None if self.error is None else Failure(self.name, describe(self.error))
+
+
+def wait_until(moment: float, calls: Iterable[Call[T]]) -> None:
+    """Wait for all the calls, but not past a `perf_counter` reading."""
+    for call in calls:
+        call.wait(moment - perf_counter())

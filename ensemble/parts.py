@@ -1,0 +1,60 @@
+"""The three kinds of part that a plugin can register, and how one is built."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+from .dialogue import Act, Dialogue
+from .resources.shared import Resources
+from .storage.settings import Settings
+
+__all__ = ["Agent", "Annotator", "Context", "Part", "Selector", "Settings"]
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a part is built from."""
+
+    settings: Settings
+    folder: Path
+    """Where the part's stored files are: in the bot, or else in the nearest bot that it extends."""
+    files: tuple[tuple[Path, ...], ...]
+    """The `files` of the part's table, a group for each bot.toml, the inherited ones first."""
+    resources: Resources
+
+
+class Part:
+    """A subclass may declare a nested `Settings` class, and a constructor without arguments."""
+
+    Settings: ClassVar[type[Settings]] = Settings
+    context: Context
+    settings: Any
+
+    @classmethod
+    def build(cls, context: Context) -> Self:
+        # The attributes are set before the constructor runs, so it has nothing to pass on.
+        part = cls.__new__(cls)
+        part.context = context
+        part.settings = context.settings
+        cls.__init__(part)
+        return part
+
+
+class Agent(Part, ABC):
+    @abstractmethod
+    def respond(self, dialogue: Dialogue) -> str | Sequence[str] | None:
+        """One reply, several, or None for nothing to say. May be called from several threads."""
+
+
+class Selector(Part, ABC):
+    @abstractmethod
+    def score(self, dialogue: Dialogue, texts: Sequence[str]) -> Sequence[float]:
+        """How well each text would follow the dialogue, from 0 to 1, whatever the others are."""
+
+
+class Annotator(Part, ABC):
+    @abstractmethod
+    def annotate(self, dialogue: Dialogue) -> Sequence[Act]:
+        """The speech acts of the dialogue's last turn, which is the user's or the bot's."""

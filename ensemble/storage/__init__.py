@@ -1,0 +1,1 @@
+"""What lives on disk: bot folders, corpora, transcripts, weights and the cache."""

@@ -1,0 +1,40 @@
+"""The user's cache, for what can be built again."""
+
+import hashlib
+import logging
+import os
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from ..errors import BotError
+from .weights import Arrays, load_weights, save_weights
+
+log = logging.getLogger(__name__)
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("ENSEMBLE_CACHE") or user_cache_path("dialogue-ensemble"))
+
+
+def cached(
+    name: str, inputs: Iterable[Path | str], build: Callable[[], tuple[Arrays, Any]]
+) -> tuple[Arrays, Any]:
+    """What `build` returns, kept for as long as the inputs (a file by its content) are the same."""
+    digest = hashlib.sha256()
+    for item in inputs:
+        content = item.read_bytes() if isinstance(item, Path) else item.encode()
+        digest.update(hashlib.sha256(content).digest())
+    path = cache_folder() / f"{name}-{digest.hexdigest()[:16]}.safetensors"
+    with suppress(BotError):
+        return load_weights(path)
+    arrays, about = build()
+    try:
+        cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)  # it may hold users' corpora
+        save_weights(path, arrays, about)
+    except OSError as error:
+        log.warning("Cannot write to %s (%s), so every start is slow.", path.parent, error.strerror)
+    return arrays, about

@@ -1,0 +1,32 @@
+"""Reading and writing whole files."""
+
+import os
+import tempfile
+from pathlib import Path
+
+from ..errors import EnsembleError
+
+
+def read_text(path: Path, error: type[EnsembleError] = EnsembleError) -> str:
+    """The text of a TOML or JSON file. Both formats demand UTF-8."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except OSError as cause:
+        raise error(f"Cannot read {path}: {cause.strerror}.") from None
+    except UnicodeDecodeError:
+        raise error(f"{path} is not UTF-8 text: save it as UTF-8.") from None
+
+
+def write_atomically(path: Path, data: bytes) -> None:
+    """Replace `path` all at once, so that a reader or a crash never meets half a file."""
+    path = path.resolve()
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=path.parent, prefix=".writing-") as scratch:
+        draft = Path(scratch, path.name)
+        with draft.open("wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        if path.exists():
+            draft.chmod(path.stat().st_mode)
+        draft.replace(path)

@@ -1,0 +1,1 @@
+"""Bundled plugins beyond the paper's agents and selectors belong here. There are none yet."""
