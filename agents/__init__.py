@@ -1,0 +1,10 @@
+"""The selection paper's agents (section 7.1)."""
+
+import ensemble
+
+
+@ensemble.hookimpl
+def register_agents(register: ensemble.Register) -> None:
+    register("aiml", f"{__name__}.aiml.agent:Aiml")
+    register("retrieval", f"{__name__}.retrieval.replies:Retrieval")
+    register("ask-retrieval", f"{__name__}.retrieval.questions:AskRetrieval")

@@ -1,0 +1,1 @@
+"""Agent 1: replies from AIML rules."""
