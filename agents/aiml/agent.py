@@ -5,10 +5,12 @@ from collections import OrderedDict, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from threading import Lock
+from typing import Literal
 
 from pydantic import Field
 
 import ensemble
+from ensemble.storage.folder import SHIPPED
 from ensemble.text import Said
 
 from .alice import load_alice
@@ -27,7 +29,7 @@ class Aiml(ensemble.Agent):
     class Settings(ensemble.Settings):
         files: list[Path] = Field(default_factory=list)
         properties: dict[str, str] = Field(default_factory=dict)
-        alice: bool = False
+        alice: Literal["vetted", "all", "none"] = "none"
 
     settings: Settings
 
@@ -36,11 +38,11 @@ class Aiml(ensemble.Agent):
         self._graphs: list[Graph] = []
         catch_alls = Graph()
         for paths in self.context.files:
-            self._graphs.insert(0, graph := Graph())
+            self._graphs.insert(0, graph := Graph(built_in=paths[0].is_relative_to(SHIPPED)))
             for rule in self._read(paths):
                 (catch_alls if rule.is_catch_all else graph).add(rule)
-        if self.settings.alice:
-            self._graphs.append(load_alice(self.settings.properties))
+        if (alice := self.settings.alice) != "none":
+            self._graphs.append(load_alice(self.settings.properties, everything=alice == "all"))
         self._graphs.append(catch_alls)
         self._states: OrderedDict[History, State] = OrderedDict()
         self._lock = Lock()
@@ -80,7 +82,7 @@ class Aiml(ensemble.Agent):
                 return
 
     def _state(self, history: History) -> State:
-        """What the rules remember after `history`: replayed from the longest start that is known."""
+        """What the rules remember after `history`: replayed from its longest known start."""
         with self._lock:
             known = next((n for n in range(len(history), 0, -1) if history[:n] in self._states), 0)
             state = self._states[history[:known]] if known else State()

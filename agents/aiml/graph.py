@@ -15,7 +15,7 @@ Node = dict[str, Any]
 Spans = tuple[tuple[int, int, int], ...]
 """For each wildcard: its section (input, that or topic), its first token, and its end."""
 
-_NEXT, _TEMPLATE = "<next>", "<template>"
+_NEXT, _RULE = "<next>", "<rule>"
 _EXACT = ""
 # In order of priority, each with the fewest tokens that it takes.
 _CHOICES = (("#", 0), ("_", 1), (_EXACT, 1), ("^", 0), ("*", 1))
@@ -23,7 +23,7 @@ _CHOICES = (("#", 0), ("_", 1), (_EXACT, 1), ("^", 0), ("*", 1))
 
 @dataclass(frozen=True)
 class Match:
-    template: bytes
+    rule: Rule
     stars: list[list[str]]
     """The wildcards' texts in the input, in <that> and in the topic."""
 
@@ -31,9 +31,11 @@ class Match:
 class Graph:
     """Rules by their tokens. Of two rules with one path, the later stays."""
 
-    def __init__(self, screen: Callable[[str], bool] | None = None) -> None:
+    def __init__(self, built_in: bool = False, screen: Callable[[str], bool] | None = None) -> None:
+        self.built_in = built_in
+        """Whether the rules come with the package, and are not the owner's."""
         self.screen = screen
-        """For rules that the owner did not write: whether a reply of theirs may be said."""
+        """For ALICE: whether a reply of theirs may be said."""
         self._root: Node = {}
 
     def add(self, rule: Rule) -> None:
@@ -45,20 +47,20 @@ class Graph:
         node = self._root
         for token in path:
             node = node.setdefault(token, {})
-        node[_TEMPLATE] = rule.template
+        node[_RULE] = rule
 
     def match(self, sections: Sequence[Tokens], step: Callable[[], None]) -> Match | None:
         """The best rule for an input, a <that> and a topic. `step` is called for each node."""
         tried_from: dict[int, int] = {}  # for a wildcard's node: it failed from this position on
 
-        def walk(node: Node, section: int, at: int) -> tuple[bytes, Spans] | None:
+        def walk(node: Node, section: int, at: int) -> tuple[Rule, Spans] | None:
             step()
             words = sections[section].words
             if at == len(words):
                 if _NEXT in node and (found := walk(node[_NEXT], section + 1, 0)):
                     return found
-                if _TEMPLATE in node:
-                    return node[_TEMPLATE], ()
+                if _RULE in node:
+                    return node[_RULE], ()
             for key, fewest in _CHOICES:
                 if key == _EXACT:
                     child = node.get(words[at]) if at < len(words) else None

@@ -11,10 +11,10 @@ import aiml
 from aiml import DefaultSubs
 from lxml import etree
 
-from ensemble.text import join, sentences
+from ensemble.text import is_question, join, sentences
 
 from .graph import Graph, Match
-from .rules import MARKUP, Element, tag
+from .rules import MARKUP, Element, Rule, tag
 from .tokens import Tokens, last_sentence
 
 Template = list[Any]
@@ -43,6 +43,16 @@ class Outcome:
     state: State
     by_chance: bool
     """Whether a <random> had a say in it."""
+
+
+@dataclass(frozen=True)
+class _Answer:
+    """The answer to one sentence of a message."""
+
+    text: str
+    by_owner: bool
+    rank: tuple[bool, bool, int]
+    """The main sentence is one that a # rule answers, else a question, else the longest."""
 
 
 class _Swap:
@@ -96,7 +106,7 @@ class Run(aiml.Kernel):
         self._random = Random(seed)
         self._by_chance = False
         self._matches: list[Match] = []
-        self._owners_words: list[str] = []
+        self._used: list[tuple[Graph, Rule, str]] = []
         self._steps = 0
 
     def answer(self, message: str) -> Outcome:
@@ -105,18 +115,27 @@ class Run(aiml.Kernel):
         whole = (graph.match(self._sections(message), lambda: None) for graph in self._graphs)
         if len(parts) > 1 and (match := next(filter(None, whole), None)) and not match.stars[0]:
             parts = [message]
-        answers = dict.fromkeys(map(self._answer_sentence, parts))
+        answers = [self._answer_sentence(sentence) for sentence in parts]
+        # The owner's rules answer every sentence. The built-in ones answer only the main one,
+        # or "Hi! My dog died." would get a cheerful greeting.
+        main = max(answers, key=lambda answer: answer.rank, default=None)
+        said = [answer for answer in answers if answer.by_owner or answer is main]
         state = State(self._predicates, tuple(self._inputs[-_HISTORY:]))
-        return Outcome(join(answers), state, self._by_chance)
+        return Outcome(join(dict.fromkeys(a.text for a in said)), state, self._by_chance)
 
-    def _answer_sentence(self, sentence: str) -> str:
+    def _answer_sentence(self, sentence: str) -> _Answer:
         self._inputs.append(sentence)
         self._matches.clear()
+        self._used.clear()
+        before = dict(self._predicates)
         try:
             text = self._respond(sentence, self._globalSessionID)
         except (_TooMuchWork, RecursionError):
-            return ""
-        return "" if HOLE in text else re.sub(r" *\n\s*", "\n", re.sub("  +", " ", text))
+            text, self._predicates = "", before
+        text = "" if HOLE in text else re.sub(r" *\n\s*", "\n", re.sub("  +", " ", text))
+        urgent = bool(text) and any(rule.pattern[0] == "#" for _, rule, _ in self._used)
+        by_owner = any(not graph.built_in for graph, _, _ in self._used)
+        return _Answer(text, by_owner, (urgent, is_question(sentence), len(sentence)))
 
     def _sections(self, text: str) -> tuple[Tokens, ...]:
         return Tokens.of(text), self._that, Tokens.of(self._predicates.get("topic", ""))
@@ -137,18 +156,19 @@ class Run(aiml.Kernel):
         for graph in self._graphs:
             if match := graph.match(sections, self._step):
                 self._matches.append(match)
-                template = _template(etree.fromstring(match.template))
+                template = _template(etree.fromstring(match.rule.template))
                 reply: str = self._processElement(template, session).strip()
                 self._matches.pop()
+                self._used.append((graph, match.rule, reply))
                 if graph.screen is None:
-                    self._owners_words.append(reply)
                     return reply
                 if HOLE not in reply and graph.screen(self._without_owners_words(reply)):
                     return re.sub(r"\s+(?=[.,?!](\s|$))", "", reply)
         return HOLE
 
     def _without_owners_words(self, reply: str) -> str:
-        for words in sorted(self._owners_words, key=len, reverse=True):
+        written = (words for graph, _, words in self._used if graph.screen is None)
+        for words in sorted(written, key=len, reverse=True):
             reply = reply.replace(words, "")
         return reply
 

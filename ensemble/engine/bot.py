@@ -108,7 +108,8 @@ class Bot:
             if self._prepared:
                 return
             selector = self.selector.load()
-            loads = [selector, *(member.load() for member in (*self.agents, *self.annotators))]
+            others: list[Member[Any]] = [*self.agents, *self.annotators]
+            loads = [selector, *(member.load() for member in others)]
             last_busy = perf_counter()
             while True:
                 pending = [call for call in loads if not call.done]

@@ -11,10 +11,13 @@ from ..dialogue import Dialogue
 from ..parts import Agent, Selector
 from ..reply import Candidate, Failure, Reply
 from ..storage.settings import Ask, BotSettings
-from ..text import Said, fingerprint
+from ..text import Said, asks, fingerprint
 from .answers import as_scores, as_texts
 from .calls import Call, wait_until
 from .member import Member
+
+# However short the agents' deadline, scoring gets this long before it counts as hung.
+_SELECTOR_SECONDS = 10
 
 
 class Round:
@@ -53,13 +56,19 @@ class Round:
         self.errors += filter(None, (agent.finish(call) for agent, call in self.calls.items()))
         candidates, repeats = self._rank()
         return Reply(
-            text=candidates[0].text if candidates else self.settings.fallback,
+            text=candidates[0].text if candidates else self._fallback(),
             agent=candidates[0].agent if candidates else None,
             candidates=tuple(candidates),
             repeats=tuple(repeats),
             errors=tuple(dict.fromkeys(self.errors)),
             unasked=tuple(agent.name for agent in self.agents if agent not in self.calls),
         )
+
+    def _fallback(self) -> str:
+        """The line that has been said least."""
+        fallback = self.settings.fallback
+        lines = fallback.question if asks(self.dialogue.query) else fallback.statement
+        return min(lines, key=[turn.text for turn in self.dialogue.turns].count)
 
     def _respond(self, name: str, agent: Agent) -> list[str]:
         random = Random(f"{self.seed}/{len(self.dialogue.turns)}/{name}")
@@ -107,7 +116,3 @@ class Round:
         self.scores.update(
             zip(texts, [0.0] * len(texts) if failure else call.result(), strict=True)
         )
-
-
-# However short the agents' deadline, scoring gets this long before it counts as hung.
-_SELECTOR_SECONDS = 10

@@ -1,4 +1,4 @@
-"""A frozen transformers model that turns a text into one vector."""
+"""A frozen transformers model that turns a text into vectors."""
 
 from collections import OrderedDict
 from collections.abc import Callable, Sequence
@@ -7,14 +7,12 @@ from threading import Lock
 
 import numpy as np
 import torch
-from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from transformers import AutoModel
 from transformers.utils import logging
 
 from .device import has_fast_bfloat16, pick_device
-
-Vectors = NDArray[np.float32]
+from .index import Vectors, unit
 
 MAX_TOKENS = 64
 _BATCH = 64
@@ -22,7 +20,11 @@ _REMEMBERED = 4096
 
 
 class Encoder:
-    """Mean pooling over the last layer (section 5 of the selection paper), to unit length."""
+    """Mean pooling over tokens (section 6.1 of the selection paper), to unit length.
+
+    A text has two vectors. The last layer's holds its meaning. The middle layer's keeps more of
+    its form: whether it asks, agrees or apologises.
+    """
 
     def __init__(self, folder: Path, device: str) -> None:
         logging.disable_progress_bar()
@@ -37,11 +39,11 @@ class Encoder:
         self._lock = Lock()
 
     def encode(self, texts: Sequence[str]) -> Vectors:
-        """(texts, size). Recent texts are remembered, so a turn encodes each just once."""
+        """(texts, 2, size). Recent texts are remembered, so a turn encodes each just once."""
         with self._lock:
             new = [t for t in dict.fromkeys(texts) if t not in self._recent and t not in self._kept]
             self._recent.update(zip(new, self._run(new), strict=True))
-            vectors = np.empty((len(texts), self.size), np.float32)
+            vectors = np.empty((len(texts), 2, self.size), np.float32)
             for row, text in enumerate(texts):
                 if text in self._kept:
                     vectors[row] = self._kept[text]
@@ -52,17 +54,27 @@ class Encoder:
                 self._recent.popitem(last=False)
             return vectors
 
+    def meanings(self, texts: Sequence[str]) -> Vectors:
+        """(texts, size): the last layer's vectors alone."""
+        return self.encode(texts)[:, 0]
+
     def encode_corpus(self, texts: Sequence[str], report: Callable[[int, int], None]) -> Vectors:
-        """(texts, size), in bfloat16 where that is faster, at a cost in the third decimal."""
-        order = sorted(range(len(texts)), key=lambda i: len(texts[i]))  # less padding
-        vectors = np.empty((len(texts), self.size), np.float32)
+        """(texts, 2, size), in bfloat16 where that is faster, at a cost in the third decimal."""
+        vectors = np.empty((len(texts), 2, self.size), np.float32)
+        new = []
+        for row, text in enumerate(texts):
+            if text in self._kept:
+                vectors[row] = self._kept[text]
+            else:
+                new.append(row)
+        order = sorted(new, key=lambda row: len(texts[row]))  # less padding
         fast = has_fast_bfloat16(self.device)
         with torch.autocast(self.device.type, torch.bfloat16, enabled=fast):
-            for start in range(0, len(texts), _BATCH):
+            for start in range(0, len(order), _BATCH):
                 rows = order[start : start + _BATCH]
                 with self._lock:
                     vectors[rows] = self._run([texts[row] for row in rows])
-                report(start + len(rows), len(texts))
+                report(start + len(rows), len(order))
         return vectors
 
     def keep(self, texts: Sequence[str], report: Callable[[int, int], None]) -> None:
@@ -72,14 +84,13 @@ class Encoder:
 
     @torch.no_grad()
     def _run(self, texts: Sequence[str]) -> Vectors:
-        vectors = np.empty((len(texts), self.size), np.float32)
+        vectors = np.empty((len(texts), 2, self.size), np.float32)
         for start in range(0, len(texts), _BATCH):
             batch = self._tokenizer.encode_batch_fast(list(texts[start : start + _BATCH]))
             ids = torch.tensor([each.ids for each in batch], device=self.device)
             mask = torch.tensor([each.attention_mask for each in batch], device=self.device)
-            states = self._model(
-                ids, attention_mask=mask
-            ).last_hidden_state  # (batch, tokens, size)
-            summed = (states.float() * mask[..., None]).sum(dim=1)
-            vectors[start : start + _BATCH] = torch.nn.functional.normalize(summed).cpu().numpy()
+            layers = self._model(ids, attention_mask=mask, output_hidden_states=True).hidden_states
+            states = torch.stack([layers[-1], layers[len(layers) // 2]], dim=1).float()
+            summed = (states * mask[:, None, :, None]).sum(dim=2)  # (batch, 2, size)
+            vectors[start : start + _BATCH] = unit(summed.cpu().numpy())
         return vectors

@@ -48,12 +48,12 @@ class Resources:
 
             return Encoder(folder, self.device)
 
-        return self._once(f"encoder {chosen}", make)
+        return self.once(f"encoder {chosen}", make)
 
     def word_vectors(self) -> "WordVectors":
         from .word_vectors import WordVectors
 
-        return self._once("words", lambda: WordVectors.load(self.word_vectors_file))
+        return self.once("words", lambda: WordVectors.load(self.word_vectors_file))
 
     @contextmanager
     def task(self, description: str) -> Iterator[Report]:
@@ -65,7 +65,8 @@ class Resources:
         finally:
             self.progress.remove_task(task)
 
-    def _once(self, key: str, make: Callable[[], T]) -> T:
+    def once(self, key: str, make: Callable[[], T]) -> T:
+        """What `make` returns, made once for the bot however many parts ask."""
         with self._locks.setdefault(key, Lock()):
             if key not in self._made:
                 self._made[key] = make()

@@ -21,20 +21,33 @@ def cache_folder() -> Path:
 
 
 def cached(
-    name: str, inputs: Iterable[Path | str], build: Callable[[], tuple[Arrays, Any]]
+    name: str,
+    subject: str,
+    inputs: Iterable[Path | str],
+    build: Callable[[], tuple[Arrays, Any]],
 ) -> tuple[Arrays, Any]:
-    """What `build` returns, kept for as long as the inputs (a file by its content) are the same."""
-    digest = hashlib.sha256()
-    for item in inputs:
-        content = item.read_bytes() if isinstance(item, Path) else item.encode()
-        digest.update(hashlib.sha256(content).digest())
-    path = cache_folder() / f"{name}-{digest.hexdigest()[:16]}.safetensors"
+    """What `build` returns, kept for as long as the inputs (a file by its content) are the same.
+
+    There is one file for each name and subject, so a new version replaces the old one.
+    """
+    path = cache_folder() / f"{name}-{_digest([subject])}.safetensors"
+    version = _digest(inputs)
     with suppress(BotError):
-        return load_weights(path)
+        arrays, (stored_version, about) = load_weights(path)
+        if stored_version == version:
+            return arrays, about
     arrays, about = build()
     try:
         cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)  # it may hold users' corpora
-        save_weights(path, arrays, about)
+        save_weights(path, arrays, [version, about])
     except OSError as error:
         log.warning("Cannot write to %s (%s), so every start is slow.", path.parent, error.strerror)
     return arrays, about
+
+
+def _digest(inputs: Iterable[Path | str]) -> str:
+    digest = hashlib.sha256()
+    for item in inputs:
+        content = item.read_bytes() if isinstance(item, Path) else os.fsencode(item)
+        digest.update(hashlib.sha256(content).digest())
+    return digest.hexdigest()[:16]

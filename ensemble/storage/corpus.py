@@ -4,7 +4,7 @@ import gzip
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -24,13 +24,20 @@ class Record:
     turns: tuple[Turn, ...]
     topic: str | None = None
     language: str | None = None
+    public_names: bool = False
+    """The writer's word that everyone named in it is famous or fictional."""
+
+    def replies(self, turns_before: int) -> Iterator[tuple[tuple[str, ...], str]]:
+        """Each reply, after the texts that led to it. If a bot speaks, only its turns count."""
+        turns = self.merged()
+        has_bot = any(map(is_bot, turns))
+        for i, turn in enumerate(turns[1:], 1):
+            if is_bot(turn) or not has_bot:
+                yield tuple(each.text for each in turns[max(0, i - turns_before) : i]), turn.text
 
     def exchanges(self) -> Iterator[tuple[str, str]]:
-        """Each query with its reply. Where one speaker is a bot, only its turns are replies."""
-        has_bot = any(is_bot(turn) for turn in self.turns)
-        for query, reply in pairwise(self.merged()):
-            if is_bot(reply) or not has_bot:
-                yield query.text, reply.text
+        """Each query with its reply."""
+        return ((history[0], reply) for history, reply in self.replies(1))
 
     def merged(self) -> list[Turn]:
         """The turns that say something, with a speaker's consecutive messages made one."""
@@ -56,6 +63,8 @@ def as_chat(record: Record) -> tuple[Turn, ...]:
 
 def corpus_files(path: Path) -> list[Path]:
     """The file itself, or the corpus files below a folder."""
+    if not path.exists():
+        raise EnsembleError(f"There is no corpus at {path}.")
     if not path.is_dir():
         return [path]
     if files := sorted([*path.rglob("*.jsonl"), *path.rglob("*.jsonl.gz")]):
@@ -85,6 +94,18 @@ def read_lines(file: Path) -> Iterator[tuple[Record, str]]:
         raise EnsembleError(f"{file} is not UTF-8 text: save it as UTF-8.") from None
 
 
+def as_line(record: Record) -> str:
+    values = {
+        "format": FORMAT,
+        "id": record.id,
+        "topic": record.topic,
+        "language": record.language,
+        **({"public_names": True} if record.public_names else {}),
+        "turns": [{"speaker": turn.speaker, "text": turn.text} for turn in record.turns],
+    }
+    return json.dumps(values, ensure_ascii=False)
+
+
 def _parse(line: str, file: Path, number: int) -> Record:
     where = f"{file}, line {number}"
     try:
@@ -100,6 +121,7 @@ def _parse(line: str, file: Path, number: int) -> Record:
                 tuple(_turn(turn, where) for turn in turns),
                 values.get("topic"),
                 values.get("language"),
+                values.get("public_names") is True,
             )
     raise EnsembleError(f'{where}: a dialogue needs a list of "turns".')
 

@@ -4,7 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, ValidationError
+from pydantic import (
+    BaseModel,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
 
 from ..dialogue import Language
 from ..errors import BotError
@@ -31,6 +38,21 @@ class Table(Settings):
     files: list[Path] = Field(default_factory=list)
 
 
+Line = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class Fallback(Settings):
+    """What the bot says when nobody answers: one line, or lines to use in turn."""
+
+    statement: list[Line] = Field(min_length=1)
+    question: list[Line] = Field(min_length=1)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _one_line(cls, value: Any) -> Any:
+        return {"statement": [value], "question": [value]} if isinstance(value, str) else value
+
+
 class BotSettings(Settings):
     """The top level of bot.toml. The shipped bots set what depends on the language."""
 
@@ -38,7 +60,7 @@ class BotSettings(Settings):
     extends: str | None = None
     language: Language = "en"
     plugins: list[Path] = Field(default_factory=list)
-    fallback: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)] = "..."
+    fallback: Fallback = Fallback.model_validate("...")
     deadline: Seconds = 10
     load_deadline: Seconds = 30
     good_enough: Annotated[float, Field(ge=0, le=1)] = 0.5

@@ -1,11 +1,10 @@
 """Saved conversations. A transcript is a corpus file, a conversation a line."""
 
 import gzip
-import json
 from pathlib import Path
 
 from ..errors import EnsembleError
-from .corpus import FORMAT, Record, read_lines
+from .corpus import Record, as_line, read_lines
 from .files import write_atomically
 
 
@@ -24,14 +23,7 @@ def write_transcript(path: Path, record: Record) -> None:
         others = [line for other, line in lines if other.id != record.id]
     except EnsembleError:
         raise EnsembleError(f"{path} exists and is not a transcript: use another name.") from None
-    values = {
-        "format": FORMAT,
-        "id": record.id,
-        "topic": record.topic,
-        "language": record.language,
-        "turns": [{"speaker": turn.speaker, "text": turn.text} for turn in record.turns],
-    }
-    data = "\n".join([*others, json.dumps(values, ensure_ascii=False), ""]).encode()
+    data = "\n".join([*others, as_line(record), ""]).encode()
     try:
         write_atomically(path, gzip.compress(data) if path.suffix == ".gz" else data)
     except OSError as error:

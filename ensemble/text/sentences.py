@@ -56,6 +56,11 @@ def is_question(sentence: str) -> bool:
     return bool(_QUESTION.search(sentence[-500:]))
 
 
+def asks(text: str) -> bool:
+    """Whether the text ends with a question."""
+    return any(map(is_question, sentences(text)[-1:]))
+
+
 def join(texts: Iterable[str]) -> str:
     """Texts in a row, with a space between two unless the first ends in a Japanese stop."""
     pieces = (text.strip() for text in texts)

@@ -1,0 +1,1 @@
+"""Agents 2 and 7: replies and questions found in a corpus."""

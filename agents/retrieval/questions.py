@@ -1,0 +1,56 @@
+"""Agent 7: a question from the corpus that is related to what the user said."""
+
+import re
+from collections.abc import Iterator
+
+from pydantic import Field
+
+import ensemble
+from ensemble.resources.index import unit
+from ensemble.text import Said, asks, is_question, sentences
+
+from .retriever import Retriever
+from .sources import Exchange
+
+_SHORTEST = {"en": 16, "ja": 10}  # characters; "And you?" makes no sense alone
+# Taken out of its dialogue, a question must not point back, or take an event for granted.
+_LEANS_ON_CONTEXT = re.compile(
+    r"""\b(?:it|that|this|these|those|they|them|their|he|she|him|her|his|there|else|instead|too
+    |did|was|were|will|made|got|happened|going|been\ \w+ing|are\ you\ \w+ing|have\ you\ been
+    |the\ (?!best|most|last)|(?:is|are|does|do|'s)\ your\ (?!favorite|go-to|ideal|dream))\b
+    |ました|でした|んですか|予定|そ[のれこち]|あの|ほかに|他に|お二人|相手""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_SAME_QUESTION = 0.72
+_RECENT_TURNS = 8
+
+
+class AskRetrieval(Retriever):
+    class Settings(Retriever.Settings):
+        candidates: int = Field(2, ge=1, le=20)
+
+    label = "questions"
+
+    def entries(self, exchange: Exchange) -> Iterator[tuple[tuple[str, ...], str]]:
+        """The paper finds a question by its own words. What it followed tells when it fits."""
+        shortest = _SHORTEST[self.context.resources.language]
+        for question in filter(is_question, sentences(exchange.reply)):
+            if len(question) >= shortest and not _LEANS_ON_CONTEXT.search(question):
+                yield (exchange.query, question), question
+
+    def respond(self, dialogue: ensemble.Dialogue) -> list[str]:
+        if asks(dialogue.query):
+            return []  # the nearest question is the user's own, and any other is a dodge
+        recent = [turn.text for turn in dialogue.turns[-_RECENT_TURNS:] if turn.speaker == "bot"]
+        asked = self.embed([sentences(text)[-1] for text in recent if asks(text)])
+        probe = self.embed([dialogue.query])[0]
+        if recent and asks(recent[-1]):
+            probe = unit(probe + asked[-1] / 2)  # "The second one" has its subject in the question
+        said = Said(dialogue)
+
+        def is_stale(question: str) -> bool:
+            if question in said:
+                return True
+            return len(asked) > 0 and (asked @ self.embed([question])[0]).max() > _SAME_QUESTION
+
+        return self.search(probe, self.settings.min_similarity, is_stale)

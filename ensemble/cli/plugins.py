@@ -1,0 +1,36 @@
+"""`ensemble plugins`: what is registered, from where, and why something failed."""
+
+import sys
+from argparse import Namespace
+from contextlib import redirect_stdout
+
+from ..engine.calls import Call
+from ..engine.member import Member
+from ..plugins.registry import discover
+from ..resources.shared import Resources
+from ..storage.folder import BotFolder
+from .output import console, plain, table
+
+
+def main(options: Namespace) -> int:
+    folder = BotFolder.open(options.bot or "en")
+    seconds, resources = folder.settings.load_deadline, Resources(folder)
+    listing = table("kind", "name", "ask", "status", "from")
+    with redirect_stdout(sys.stderr):
+        registry = discover([*folder.plugins, *options.plugin], seconds)
+        failures = list(registry.failures)
+        for part in registry.parts.values():
+            member = Member(part, folder, resources)  # type: ignore[var-annotated]
+            status = "off"
+            if member.table.enabled:
+                call = Call(part.name, member.context)
+                call.wait(seconds)
+                failure = call.failure()
+                failures += filter(None, [failure])
+                status = "failed" if failure else "ok"
+            ask = member.ask if part.kind == "agents" else ""
+            listing.add_row(*map(plain, (part.kind[:-1], part.name, ask, status, part.source)))
+    console.print(listing)
+    for failure in failures:
+        console.print(plain(f"{failure.agent}: {failure.error}", "red"), soft_wrap=True)
+    return 0

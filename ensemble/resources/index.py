@@ -1,0 +1,29 @@
+"""Exact cosine search."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vectors = NDArray[np.float32]
+
+
+def unit(vectors: Vectors) -> Vectors:
+    """Each row at length 1. A row of zeros stays so."""
+    lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return np.asarray(vectors / lengths.clip(min=1e-8), np.float32)
+
+
+@dataclass(frozen=True)
+class Index:
+    keys: Vectors
+    """(entries, size), at unit length."""
+    texts: list[str]
+
+    def nearest(self, vector: Vectors, count: int) -> list[tuple[str, float]]:
+        """The texts of the nearest keys with their cosines, the nearest first."""
+        # Not `@`: the threads of numpy's BLAS would spin on the cores that torch needs next.
+        cosines = np.einsum("es,s->e", self.keys, vector)
+        best = np.argpartition(-cosines, count)[:count] if count < len(cosines) else None
+        rows = range(len(cosines)) if best is None else best
+        return [(self.texts[i], float(cosines[i])) for i in sorted(rows, key=lambda i: -cosines[i])]
