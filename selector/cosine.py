@@ -17,7 +17,7 @@ class Cosine(ensemble.Selector):
 
     def score(self, dialogue: ensemble.Dialogue, texts: Sequence[str]) -> list[float]:
         history = [turn.text for turn in dialogue.turns[-self.turns :]]
-        vectors = self.encoder.encode([*history, *texts])
+        vectors = self.encoder.meanings([*history, *texts])
         mean = vectors[: len(history)].mean(axis=0)
         cosines = vectors[len(history) :] @ mean / max(float(np.linalg.norm(mean)), 1e-8)
         return [float(score) for score in ((1 + cosines) / 2).clip(0, 1)]

@@ -1,0 +1,1 @@
+"""Making a bot's weights. Chatting imports none of this."""

@@ -1,0 +1,13 @@
+"""The critic of section 1: weak supervision from the gold reply alone."""
+
+from torch import Tensor
+
+_PARAPHRASE = 0.7
+
+
+def is_paraphrase(gold: Tensor, candidates: Tensor) -> Tensor:
+    """Which candidates say what the gold reply says, and so must not be pushed down.
+
+    gold: (batch, size) and candidates: (batch or 1, candidates, size), at unit length.
+    """
+    return (candidates @ gold[..., None])[..., 0] > _PARAPHRASE
