@@ -16,6 +16,7 @@ _TOKEN = rf"([ぁ-ゖ])ー*|([{CJK}]|{_LETTER}+)"  # the ー of はーい only d
 _TEXT = re.compile(_TOKEN)
 _PATTERN = re.compile(rf"{_TOKEN}|(\*|(?<!{_LETTER})[_#^](?!{_LETTER}))")
 _WORD = re.compile(r"(?<![\w.@/-])[A-Za-z']+(?![\w@/-]|\.\w)")
+_QUOTED = re.compile(r'^[「『"]([^」』"]+)[」』"]$')
 _EDGES = " \t\n,.!?:;'、。~〜…"
 
 _CONTRACTIONS = {short.lower(): full for short, full in DefaultSubs.defaultNormal.items()} | {
@@ -73,4 +74,4 @@ class Tokens:
             return ""
         left = self.spans[start - 1][1] if start else 0
         right = self.spans[end][0] if end < len(self.spans) else len(self.text)
-        return self.text[left:right].strip(_EDGES)
+        return _QUOTED.sub(r"\1", self.text[left:right].strip(_EDGES))

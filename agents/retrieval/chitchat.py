@@ -24,7 +24,8 @@ _SPEAKER = _pattern(r"\b(?:i|im|ive|me|my|mine|myself|we|us|our)\b")
 _POINTS_ELSEWHERE = _pattern(
     r"\b(?:it|its|that|thats|this|these|those|they|them|their|he|she|him|her|his|here|there|then"
     r"|too|also|either|else|other|another|same|ones?|again|still|though|instead|besides|yet|more"
-    r"|both|any of|such|just|being|so far|now|which|the|yours|part|at all|as well|general|particular)\b"
+    r"|both|any of|such|just|being|so far|now|which|the|yours|part|at all|as well"
+    r"|general|particular)\b"
 )
 _CAMPUS = _pattern(
     r"\b(?:byu|provo|utah|campus|major|minor|semester|class|freshman|sophomore|junior|senior"

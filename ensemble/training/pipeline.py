@@ -8,6 +8,7 @@ from ..engine.bot import Bot, load
 from ..errors import EnsembleError
 from ..resources.word_vectors import WordVectors
 from ..storage.corpus import read_corpus
+from ..storage.folder import BotFolder
 from .examples import HISTORY, Example, with_candidates
 from .recipe import Recipe
 from .splits import Splits, split
@@ -17,6 +18,7 @@ def train(recipe: Recipe, out: Path) -> None:
     """Write a new bot folder that extends the recipe's bot with new weights."""
     if out.exists():
         raise EnsembleError(f"{out} exists: name a new folder.")
+    language = BotFolder.open(recipe.bot).settings.language
     splits = [split(read_corpus(corpus.path)) for corpus in recipe.corpus]
     texts = [
         turn.text
@@ -24,8 +26,8 @@ def train(recipe: Recipe, out: Path) -> None:
         for record in parts.train * corpus.word_vectors
         for turn in record.turns
     ]
-    WordVectors.train(texts, recipe.bot, recipe.seed).save(out / "words.safetensors")
-    (out / "bot.toml").write_text(f'format = 1\nextends = "{recipe.bot}"\n', encoding="utf-8")
+    WordVectors.train(texts, language, recipe.seed).save(out / "words.safetensors")
+    (out / "bot.toml").write_text(f"format = 1\nextends = '{recipe.bot}'\n", encoding="utf-8")
 
     bot = load(out)
     examples = selector_examples(bot, recipe, splits)

@@ -2,6 +2,7 @@
 
 import tomllib
 from pathlib import Path
+from typing import get_args
 
 from pydantic import Field
 
@@ -24,8 +25,8 @@ class Corpus(Settings):
 
 
 class Recipe(Settings):
-    bot: Language
-    """The shipped bot whose agents and encoder are used."""
+    bot: str
+    """The bot whose agents and encoder are used: "en", "ja" or a folder beside the recipe."""
     seed: int = 0
     corpus: list[Corpus] = Field(min_length=1)
 
@@ -38,4 +39,5 @@ def read_recipe(file: Path, data: Path) -> Recipe:
         path = beside if beside.exists() else data / corpus.path
         return corpus.model_copy(update={"path": path.resolve()})
 
-    return recipe.model_copy(update={"corpus": [located(corpus) for corpus in recipe.corpus]})
+    bot = recipe.bot if recipe.bot in get_args(Language) else (file.parent / recipe.bot).resolve()
+    return recipe.model_copy(update={"bot": str(bot), "corpus": list(map(located, recipe.corpus))})
