@@ -16,10 +16,10 @@ from .critic import is_paraphrase
 from .network import TURNS, Network
 
 MARGIN = 1.0
-_SCHEDULE = Schedule(epochs=4, learning_rate=1e-3, weight_decay=0.05)
+_SCHEDULE = Schedule(epochs=3, learning_rate=1e-3, weight_decay=0.05)
 _BATCH = 64
 _CANDIDATES = 7
-_AGENTS_SHARE = 0.2
+_AGENTS_SHARE = 0.25
 """Of the loss. The rest is against the other gold replies in the batch."""
 _NOTHING = 0
 """The row of zeros that pads histories and lists of candidates."""
@@ -78,7 +78,7 @@ def train_network(
     def hinge(batch: Batch, rivals: Tensor) -> Tensor:
         # Equation 1, with its signs the right way round.
         gold, others, wrong = compare(batch, rivals)
-        return (torch.relu(MARGIN - gold + others) * wrong).mean()
+        return (torch.relu(MARGIN - gold + others) * wrong).sum() / wrong.sum().clamp(min=len(gold))
 
     def loss(batch: Batch) -> Tensor:
         agents, strangers = hinge(batch, batch.candidates), hinge(batch, batch.gold[None])

@@ -21,7 +21,8 @@ _LEANS_ON_CONTEXT = re.compile(
     |ました|でした|んですか|予定|そ[のれこち]|あの|ほかに|他に|お二人|相手""",
     re.VERBOSE | re.IGNORECASE,
 )
-_SAME_QUESTION = 0.72
+_FAVORITE = re.compile("favou?rite|好きな|お気に入り", re.IGNORECASE)
+_SAME_QUESTION = 0.75
 _RECENT_TURNS = 8
 
 
@@ -42,15 +43,17 @@ class AskRetrieval(Retriever):
         if asks(dialogue.query):
             return []  # the nearest question is the user's own, and any other is a dodge
         recent = [turn.text for turn in dialogue.turns[-_RECENT_TURNS:] if turn.speaker == "bot"]
-        asked = self.embed([sentences(text)[-1] for text in recent if asks(text)])
         probe = self.embed([dialogue.query])[0]
         if recent and asks(recent[-1]):
-            probe = unit(probe + asked[-1] / 2)  # "The second one" has its subject in the question
+            # An answer such as "The second one" has its subject in the question.
+            probe = unit(probe + self.embed(recent[-1:])[0] / 2)
         said = Said(dialogue)
+        asked = self.words.embed([sentences(text)[-1] for text in recent if asks(text)])
 
         def is_stale(question: str) -> bool:
-            if question in said:
-                return True
-            return len(asked) > 0 and (asked @ self.embed([question])[0]).max() > _SAME_QUESTION
+            if _FAVORITE.search(question) and _FAVORITE.search(dialogue.query):
+                return True  # the user has just told us
+            likeness = asked @ self.words.embed([question])[0]
+            return question in said or bool((likeness > _SAME_QUESTION).any())
 
         return self.search(probe, self.settings.min_similarity, is_stale)

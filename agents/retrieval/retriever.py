@@ -36,7 +36,7 @@ class Retriever(ensemble.Agent):
         candidates: int = Field(4, ge=1, le=20)
         encoder_weight: float = Field(0.8, ge=0, le=1)
         min_similarity: float = Field(0.62, ge=-1, le=1)
-        margin: float = Field(0.08, ge=0)
+        margin: float = Field(0.06, ge=0)
 
     settings: Settings
     label: str
@@ -47,7 +47,7 @@ class Retriever(ensemble.Agent):
 
     def __init__(self) -> None:
         resources = self.context.resources
-        self._words = resources.word_vectors()
+        self.words = resources.word_vectors()
         try:
             self._indexes = [
                 self._index(
@@ -78,7 +78,7 @@ class Retriever(ensemble.Agent):
     ) -> Vectors:
         """word2vec, the encoder and whether it asks, side by side, so one cosine mixes them."""
         weight = self.settings.encoder_weight
-        parts = [(1 - weight) ** 0.5 * self._words.embed(texts)]
+        parts = [(1 - weight) ** 0.5 * self.words.embed(texts)]
         if weight:
             encoder = self.context.resources.encoder()
             layers = encoder.encode_corpus(texts, report) if report else encoder.encode(texts)

@@ -29,6 +29,11 @@ class Example:
         return (*self.history, self.gold, *self.candidates)
 
 
+def without_candidates(records: Sequence[Record], group: str) -> list[Example]:
+    replies = (reply for record in records for reply in record.replies(HISTORY))
+    return [Example(history, gold, (), group) for history, gold in replies]
+
+
 def with_candidates(bot: Bot, corpus: Path, records: Sequence[Record], group: str) -> list[Example]:
     """Examples from `records`, which are of `corpus`.
 

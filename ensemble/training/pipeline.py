@@ -9,7 +9,7 @@ from ..errors import EnsembleError
 from ..resources.word_vectors import WordVectors
 from ..storage.corpus import read_corpus
 from ..storage.folder import BotFolder
-from .examples import HISTORY, Example, with_candidates
+from .examples import Example, with_candidates, without_candidates
 from .recipe import Recipe
 from .splits import Splits, split
 
@@ -50,10 +50,8 @@ def selector_examples(
         texts = [turn.text for record in (*learned, *held_out) for turn in record.merged()]
         with bot.resources.task(f"Encoding {corpus.path.name}") as report:
             bot.resources.encoder().keep(texts, report)
-        train += with_candidates(bot, corpus.path, learned, group) * corpus.selector
-        validation += [
-            Example(history, gold, (), group)
-            for record in held_out
-            for history, gold in record.replies(HISTORY)
-        ]
+        answered = learned[: corpus.candidates]
+        examples = with_candidates(bot, corpus.path, answered, group)
+        train += [*examples, *without_candidates(learned[len(answered) :], group)] * corpus.selector
+        validation += without_candidates(held_out, group)
     return train, validation

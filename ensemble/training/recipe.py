@@ -20,6 +20,8 @@ class Corpus(Settings):
     """How many times the selector does."""
     dialogues: int | None = Field(None, gt=0)
     """The most that the selector trains on."""
+    candidates: int | None = Field(None, gt=0)
+    """How many of those the agents answer, which is slow. All of them, unless this is set."""
     group: str | None = None
     """Corpora in one style, whose replies serve as each other's wrong answers."""
 
