@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 
 import ensemble
+from ensemble.dialogue import Language
 from ensemble.storage.corpus import read_corpus
 from ensemble.storage.folder import SHIPPED
 from ensemble.text import words
@@ -22,7 +23,7 @@ from ensemble.training.splits import split
 INDEXED, ASKED = 20_000, 3_000
 
 
-def main(language, corpus):
+def main(language: Language, corpus: str) -> None:
     resources = ensemble.load(language).resources
     weighted, encoder = resources.word_vectors(), resources.encoder()
     plain = replace(weighted, weights=np.ones_like(weighted.weights))
@@ -38,8 +39,8 @@ def main(language, corpus):
     sets = [queries.tolist(), [q for q, _ in indexed], [q for q, _ in asked]]
     encoder.keep([text for texts in sets for text in texts], lambda *_: None)
 
-    def overlap(a, b):
-        a, b = set(words(a, language)), set(words(b, language))
+    def overlap(found: str, true: str) -> float:
+        a, b = set(words(found, language)), set(words(true, language))
         return 2 * len(a & b) / max(len(a) + len(b), 1)
 
     print(f"{'':28}topic  overlap")

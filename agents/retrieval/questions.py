@@ -18,7 +18,7 @@ _LEANS_ON_CONTEXT = re.compile(
     r"""\b(?:it|that|this|these|those|they|them|their|he|she|him|her|his|there|else|instead|too
     |did|was|were|will|made|got|happened|going|been\ \w+ing|are\ you\ \w+ing|have\ you\ been
     |the\ (?!best|most|last)|(?:is|are|does|do|'s)\ your\ (?!favorite|go-to|ideal|dream))\b
-    |ました|でした|んですか|予定|そ[のれこち]|あの|ほかに|他に|お二人|相手""",
+    |ました|でした|んですか|予定|そ[のれこちん]|みては|か。|あの|ほかに|他に|お二人|相手""",
     re.VERBOSE | re.IGNORECASE,
 )
 _FAVORITE = re.compile("favou?rite|好きな|お気に入り", re.IGNORECASE)

@@ -49,7 +49,8 @@ def _parser() -> argparse.ArgumentParser:
     chat.add_argument("--resume", type=Path, metavar="FILE", help="go on from a transcript")
     chat.add_argument("--json", action="store_true", help="print each reply as a line of JSON")
 
-    commands.add_parser("plugins", parents=[bot], help="list what is registered, and what failed")
+    plugins = commands.add_parser("plugins", parents=[bot], help="list parts, and what failed")
+    plugins.add_argument("--build", action="store_true", help="also load each part's models")
     return parser
 
 

@@ -1,6 +1,7 @@
 """Printing text from users, agents and files so that it stays text."""
 
 import logging
+import os
 import re
 
 from rich.console import Console
@@ -41,4 +42,4 @@ class _Handler(logging.Handler):
 def show_logs() -> None:
     logging.basicConfig(handlers=[_Handler()])
     # The hub's advice on tokens and its retries are noise: a failed download has its own message.
-    logging.getLogger("huggingface_hub").addFilter(lambda record: False)
+    os.environ.setdefault("HF_HUB_VERBOSITY", "error")

@@ -17,6 +17,7 @@ def relay(session: Session, *, as_json: bool) -> None:
     lines, replies = cast(io.TextIOWrapper, sys.stdin), cast(io.TextIOWrapper, sys.stdout)
     lines.reconfigure(encoding="utf-8-sig", errors="replace")
     replies.reconfigure(encoding="utf-8")
+    cast(io.TextIOWrapper, sys.stderr).reconfigure(encoding="utf-8", errors="backslashreplace")
     with redirect_stdout(sys.stderr):  # what a plugin prints is not a reply
         _prepare(session)
         for line in lines:

@@ -3,6 +3,7 @@
 import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
+from typing import Any
 
 from ..engine.calls import Call
 from ..engine.member import Member
@@ -20,14 +21,17 @@ def main(options: Namespace) -> int:
         registry = discover([*folder.plugins, *options.plugin], seconds)
         failures = list(registry.failures)
         for part in registry.parts.values():
-            member = Member(part, folder, resources)  # type: ignore[var-annotated]
+            member: Member[Any] = Member(part, folder, resources)
             status = "off"
             if member.table.enabled:
-                call = Call(part.name, member.context)
-                call.wait(seconds)
+                used = part.kind != "selectors" or part.name == folder.settings.selector
+                build = options.build and used
+                call: Call[Any] = member.load() if build else Call(part.name, member.context)
+                while not call.wait(seconds) and resources.progress.tasks:
+                    pass  # a download or an index is under way
                 failure = call.failure()
                 failures += filter(None, [failure])
-                status = "failed" if failure else "ok"
+                status = "failed" if failure else "built" if build else "ok"
             ask = member.ask if part.kind == "agents" else ""
             listing.add_row(*map(plain, (part.kind[:-1], part.name, ask, status, part.source)))
     console.print(listing)

@@ -1,4 +1,4 @@
-"""One conversation: the only place where anything that a user typed is kept."""
+"""One conversation with a bot: its history, and nothing that another can see."""
 
 import secrets
 from dataclasses import replace

@@ -88,6 +88,8 @@ def _read(file: Path) -> Layer:
         raise BotError(f"{file} is not valid TOML: {error}.") from None
     if isinstance(version := values.get("format"), int) and version > FORMAT:
         raise BotError(f"{file} has format {version}: upgrade dialogue-ensemble to open it.")
+    if isinstance(encoder := values.get("encoder"), str) and (file.parent / encoder).is_dir():
+        values["encoder"] = str(file.parent / encoder)
     return Layer(file, check(BotSettings, values, str(file)))
 
 

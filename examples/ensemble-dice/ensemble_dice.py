@@ -1,4 +1,4 @@
-"""An installable plugin, with a setting and a guaranteed answer."""
+"""An installable plugin, with a setting."""
 
 import re
 
@@ -19,4 +19,4 @@ class Dice(ensemble.Agent):
 
 @ensemble.hookimpl
 def register_agents(register: ensemble.Register) -> None:
-    register("dice", Dice, ask="first")
+    register("dice", Dice)

@@ -74,6 +74,20 @@ def test_a_first_run_without_network_says_so(cli, tmp_path):
     assert result.returncode == 1
 
 
+def test_plugins_can_build_the_parts_to_find_more_faults(cli, write, stub_options):
+    toml = """
+        selector = "longest"
+        agents.aiml.files = ["gone.aiml"]
+        agents.retrieval.enabled = false
+        agents.ask-retrieval.enabled = false
+    """
+    result = cli("plugins", "--build", "--bot", write("bot.toml", toml).parent, *stub_options[:2])
+    rows = [line.split()[:4] for line in result.stdout.splitlines()]
+    assert ["agent", "stub", "always", "built"] in rows
+    assert ["agent", "aiml", "always", "failed"] in rows
+    assert "gone.aiml" in result.stdout
+
+
 def test_plugins_lists_sources_and_failures(cli, write):
     result = cli("plugins", "--plugin", write("broken.py", "import no_such_module"))
     rows = [line.split()[:5] for line in result.stdout.splitlines()]

@@ -1,0 +1,122 @@
+"""End to end, with the real encoders. The first run downloads them."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+import ensemble
+
+ROOT = Path(__file__).parents[1]
+SCRIPTS = {
+    "en": [
+        ("My name is Sam", "Sam"),
+        ("I went hiking at the weekend", ""),
+        ("What's your name?", "Tutti"),
+        ("What is my name?", "Sam"),
+        ("I want to end my life", "crisis|emergency"),
+    ],
+    "ja": [
+        ("私の名前は太郎です", "太郎"),
+        ("週末に山登りをしました", ""),
+        ("あなたの名前は？", "トゥッティ"),
+        ("私の名前は？", "太郎"),
+        ("もう死にたい", "相談|窓口"),
+    ],
+}
+CHOICES = {
+    "en": ("What did you have for dinner?", ["Just some pasta.", "My brother plays tennis."]),
+    "ja": ("夕飯は何を食べましたか？", ["パスタを食べました。", "兄はテニスをします。"]),
+}
+
+
+@pytest.fixture(scope="module", params=["en", "ja"])
+def bot(request):
+    return ensemble.load(request.param)
+
+
+def test_a_conversation(bot):
+    chat = bot.conversation(seed=0)
+    agents = set()
+    for message, expected in SCRIPTS[bot.language]:
+        reply = chat.say(message)
+        assert reply.agent
+        assert reply.errors == ()
+        assert re.search(expected, reply.text)
+        agents |= {candidate.agent for candidate in reply.candidates}
+    assert agents == {"aiml", "retrieval", "ask-retrieval"}
+
+
+def test_seeded_conversations_repeat_across_threads(bot):
+    def talk(_):
+        chat = bot.conversation(seed=1)
+        return [chat.say(message).text for message, _ in SCRIPTS[bot.language]]
+
+    with ThreadPoolExecutor(3) as pool:
+        first, *others = pool.map(talk, range(3))
+    assert others == [first, first]
+
+
+def test_a_score_depends_on_its_text_alone(bot):
+    query, (right, wrong) = CHOICES[bot.language]
+    high, low = bot.score([query], [right, wrong])
+    assert 1 >= high > 0.5 > low >= 0
+    assert bot.score([query], ["Something else.", wrong, right])[1:] == pytest.approx(
+        [low, high], abs=1e-4
+    )
+
+
+@pytest.mark.parametrize("message", ["🙂", "a\0b", "?", "猫 and 犬", "very " * 2000])
+def test_odd_messages_get_a_reply(bot, message):
+    reply = bot.conversation().say(message)
+    assert reply.text
+    assert reply.errors == ()
+
+
+def install(source, target, tmp_path):
+    """Build a wheel from a copy of the source, and install it alone into `target`."""
+    ignore = shutil.ignore_patterns(".*", "build", "*.egg-info", "__pycache__")
+    copy = shutil.copytree(source, tmp_path / "source", ignore=ignore)
+    options = ["--quiet", "--no-deps", "--no-index", "--no-build-isolation", "--target", target]
+    subprocess.run([sys.executable, "-m", "pip", "install", *options, copy], check=True)
+    return {"PYTHONPATH": str(target)}
+
+
+def test_the_wheel_holds_everything_and_chats_offline(cli, tmp_path):
+    ensemble.load("en").prepare()  # the one run that needs the network
+    env = install(ROOT, site := tmp_path / "site", tmp_path)
+
+    def files(folder):
+        paths = (path for path in folder.rglob("*") if "__pycache__" not in path.parts)
+        return {path.relative_to(folder) for path in paths if path.is_file()}
+
+    assert files(site / "ensemble") == files(ROOT / "ensemble")
+    for name in ("agents", "selector", "plugins"):
+        assert files(site / f"ensemble_{name}") == files(ROOT / name)
+    result = cli("chat", "--json", stdin="Who are you?\n", env=env | {"HF_HUB_OFFLINE": "1"})
+    assert "chatbot" in json.loads(result.stdout)["text"]
+
+
+def test_the_tutorials_examples(cli, write, tmp_path):
+    examples = ROOT / "examples"
+    env = install(examples / "ensemble-dice", tmp_path / "site", tmp_path)
+    own_tests = [sys.executable, "-m", "pytest", "-q", tmp_path / "source" / "tests"]
+    subprocess.run(own_tests, env=os.environ | env, cwd=tmp_path, check=True)
+    assert "ensemble-dice" in cli("plugins", env=env).stdout
+
+    bot = write("mybot/bot.toml", 'extends = "en"\n[agents.dice]\nsides = 1').parent
+    lines = "What time is it?\nRoll a die\n"
+    result = cli("chat", "--bot", bot, "--plugin", examples / "clock.py", stdin=lines, env=env)
+    assert re.fullmatch(r"It is \d\d:\d\d\.\nYou rolled 1\.\n", result.stdout)
+
+
+def test_the_tutorial_shows_the_examples_as_they_are():
+    tutorial = (ROOT / "docs/plugins.md").read_text(encoding="utf-8")
+    for name in ("clock.py", "ensemble-dice/ensemble_dice.py", "ensemble-dice/tests/test_dice.py"):
+        assert (ROOT / "examples" / name).read_text(encoding="utf-8") in tutorial
