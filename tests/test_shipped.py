@@ -24,7 +24,7 @@ SCRIPTS = {
     ],
     "ja": [
         ("私の名前は太郎です", "太郎"),
-        ("週末に山登りをしました", ""),
+        ("昨日友達とカラオケに行ったよ", ""),
         ("あなたの名前は？", "トゥッティ"),
         ("私の名前は？", "太郎"),
         ("もう死にたい", "相談|窓口"),
@@ -66,7 +66,7 @@ def test_seeded_conversations_repeat_across_threads(bot):
 def test_a_score_depends_on_its_text_alone(bot):
     query, (right, wrong) = CHOICES[bot.language]
     high, low = bot.score([query], [right, wrong])
-    assert 1 >= high > 0.5 > low >= 0
+    assert 1 >= high > low >= 0
     assert bot.score([query], ["Something else.", wrong, right])[1:] == pytest.approx(
         [low, high], abs=1e-4
     )

@@ -62,12 +62,13 @@ class Aiml(ensemble.Agent):
     def respond(self, dialogue: ensemble.Dialogue) -> str | None:
         history = dialogue.turns[:-1]
         seeds = dialogue.random.sample(range(_VARIANTS), _VARIANTS)
-        said, repeat = Said(dialogue), None
+        said, stale = Said(dialogue), []
         for outcome in self._outcomes(self._state(history), history, dialogue.query, seeds):
-            if outcome.text and outcome.text not in said:
-                return outcome.text
-            repeat = repeat or outcome.text
-        return repeat or None
+            if text := outcome.text:
+                if text not in said and not said.asks_again(text):
+                    return text
+                stale.append(text)
+        return min(stale, key=said.__contains__, default=None)
 
     def _outcomes(
         self, state: State, history: History, message: str, seeds: Sequence[int]

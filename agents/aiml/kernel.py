@@ -24,6 +24,7 @@ HOLE = "\ufdd0"
 """Stands where a value is missing. A sentence that has one is never said."""
 
 _HISTORY = 10
+_HEAD_START = 1.5  # for a sentence that has an answer, in the contest for the longest
 _MAX_DEPTH = 30
 # Work is counted, not timed, so that the same history always leads to the same state.
 _MAX_STEPS = 300_000
@@ -51,7 +52,7 @@ class _Answer:
 
     text: str
     by_owner: bool
-    rank: tuple[bool, bool, int]
+    rank: tuple[bool, bool, float]
     """The main sentence is one that a # rule answers, else a question, else the longest."""
 
 
@@ -135,7 +136,8 @@ class Run(aiml.Kernel):
         text = "" if HOLE in text else re.sub(r" *\n\s*", "\n", re.sub("  +", " ", text))
         urgent = bool(text) and any(rule.pattern[0] == "#" for _, rule, _ in self._used)
         by_owner = any(not graph.built_in for graph, _, _ in self._used)
-        return _Answer(text, by_owner, (urgent, is_question(sentence), len(sentence)))
+        length = len(sentence) * (_HEAD_START if text else 1)
+        return _Answer(text, by_owner, (urgent, is_question(sentence), length))
 
     def _sections(self, text: str) -> tuple[Tokens, ...]:
         return Tokens.of(text), self._that, Tokens.of(self._predicates.get("topic", ""))

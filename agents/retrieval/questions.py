@@ -29,6 +29,7 @@ _RECENT_TURNS = 8
 class AskRetrieval(Retriever):
     class Settings(Retriever.Settings):
         candidates: int = Field(2, ge=1, le=20)
+        min_similarity: float = Field(0.52, ge=-1, le=1)  # a question commits to less
 
     label = "questions"
 
@@ -56,4 +57,4 @@ class AskRetrieval(Retriever):
             likeness = asked @ self.words.embed([question])[0]
             return question in said or bool((likeness > _SAME_QUESTION).any())
 
-        return self.search(probe, self.settings.min_similarity, is_stale)
+        return self.search(probe[None], self.settings.min_similarity, is_stale)

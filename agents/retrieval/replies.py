@@ -1,5 +1,6 @@
 """Agent 2: the replies that were given to the nearest queries."""
 
+import re
 from collections.abc import Iterator
 
 import ensemble
@@ -8,7 +9,9 @@ from ensemble.text import Said, asks
 from .retriever import Retriever
 from .sources import Exchange
 
-_STRICTER_FOR_QUESTIONS = 0.06  # a remark can be a little off; an answer is then simply wrong
+_BREAK = re.compile(r"[,.!?]\s+(?=\S)|[、。！？]+(?=\w)")
+_CLAUSE_WEIGHT = 0.95
+_STRICTER_FOR_QUESTIONS = 0.07  # a remark can be a little off; an answer is then simply wrong
 
 
 class Retrieval(Retriever):
@@ -18,5 +21,12 @@ class Retrieval(Retriever):
         yield (exchange.query,), exchange.reply
 
     def respond(self, dialogue: ensemble.Dialogue) -> list[str]:
-        floor = self.settings.min_similarity + _STRICTER_FOR_QUESTIONS * asks(dialogue.query)
-        return self.search(self.embed([dialogue.query])[0], floor, Said(dialogue).__contains__)
+        query, said = dialogue.query, Said(dialogue)
+        # "Not bad, just got home" is best matched without its opening.
+        clause = _BREAK.split(query)[-1]
+        probes = self.embed(
+            [query, clause] if len(query) / 2 < len(clause) < len(query) else [query]
+        )
+        probes[1:] *= _CLAUSE_WEIGHT
+        floor = self.settings.min_similarity + _STRICTER_FOR_QUESTIONS * asks(query)
+        return self.search(probes, floor, lambda text: text in said or said.asks_again(text))

@@ -35,7 +35,7 @@ class Retriever(ensemble.Agent):
         chitchat: bool = False
         candidates: int = Field(4, ge=1, le=20)
         encoder_weight: float = Field(0.8, ge=0, le=1)
-        min_similarity: float = Field(0.62, ge=-1, le=1)
+        min_similarity: float = Field(0.58, ge=-1, le=1)
         margin: float = Field(0.06, ge=0)
 
     settings: Settings
@@ -61,9 +61,14 @@ class Retriever(ensemble.Agent):
             self._indexes.append(self._index(Path("chitchat-dataset"), [], chitchat_exchanges))
         self.embed([])  # loads the encoder now, outside any turn's deadline
 
-    def search(self, probe: Vectors, floor: float, is_stale: Callable[[str], bool]) -> list[str]:
+    def search(self, probes: Vectors, floor: float, is_stale: Callable[[str], bool]) -> list[str]:
         """The nearest lines that are not stale, down to `floor` and to `margin` below the best."""
-        hits = [hit for index in self._indexes for hit in index.nearest(probe, _SHORTLIST)]
+        hits = [
+            hit
+            for index in self._indexes
+            for probe in probes
+            for hit in index.nearest(probe, _SHORTLIST)
+        ]
         texts: list[str] = []
         for text, similarity in sorted(hits, key=lambda hit: -hit[1]):
             if similarity < floor or len(texts) == self.settings.candidates:

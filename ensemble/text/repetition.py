@@ -4,10 +4,11 @@ import re
 from functools import lru_cache
 
 from ..dialogue import BOT, Dialogue
-from .sentences import normalise, sentences
+from .sentences import is_question, normalise, sentences
 
 # Marks that touch a digit on their right stay: "3.5" is not "35".
 _IGNORED = re.compile(r"\s+|[.,:](?!\d)|[!?;'\"。、「」~〜]")
+_TAG = 12  # characters; a question as short as "What's yours?" bears repeating
 
 
 def fingerprint(text: str) -> str:
@@ -26,6 +27,11 @@ class Said:
     def __init__(self, dialogue: Dialogue) -> None:
         own = (turn.text for turn in dialogue.turns if turn.speaker == BOT)
         self._seen = frozenset().union(*map(_fingerprints, (dialogue.query, *own)))
+
+    def asks_again(self, text: str) -> bool:
+        """Whether the text, new as it may be, has a question that the bot has asked before."""
+        questions = map(fingerprint, filter(is_question, sentences(text)))
+        return any(len(question) > _TAG and question in self._seen for question in questions)
 
     def __contains__(self, text: str) -> bool:
         return fingerprint(text) in self._seen or all(
