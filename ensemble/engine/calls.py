@@ -1,7 +1,8 @@
 """Running code that may raise or hang."""
 
+import sys
 from collections.abc import Callable, Iterable
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 from time import perf_counter
 from typing import Generic, TypeVar
 
@@ -9,6 +10,17 @@ from ..errors import describe
 from ..reply import Failure
 
 T = TypeVar("T")
+
+_USUAL_SWITCH = sys.getswitchinterval()
+_QUICK_SWITCH = 2e-5
+_abandoned: set[object] = set()
+_abandoned_lock = Lock()
+
+
+def _set_switch_interval() -> None:
+    # torch gives up the interpreter's lock hundreds of times a turn. Next to a thread that spins,
+    # it would wait the usual 5 ms each time to get it back.
+    sys.setswitchinterval(_QUICK_SWITCH if _abandoned else _USUAL_SWITCH)
 
 
 class Call(Generic[T]):
@@ -28,7 +40,18 @@ class Call(Generic[T]):
         except BaseException as error:  # sys.exit() in a plugin ends only this call
             self.error = error
         self.ms = (perf_counter() - self._start) * 1000
-        self._done.set()
+        with _abandoned_lock:
+            if self in _abandoned:
+                _abandoned.remove(self)
+                _set_switch_interval()
+            self._done.set()
+
+    def abandon(self) -> None:
+        """Stop waiting, and for as long as the job still runs, keep it from slowing the rest."""
+        with _abandoned_lock:
+            if not self.done:
+                _abandoned.add(self)
+                _set_switch_interval()
 
     @property
     def done(self) -> bool:

@@ -71,6 +71,7 @@ class Member(Generic[P]):
 
     def finish(self, call: Call[T]) -> Failure | None:
         """Stop waiting for a call. While it still runs, the part is not called again."""
+        call.abandon()
         with self._lock:
             self._overdue = [each for each in (*self._overdue, call) if not each.done]
         return call.failure()

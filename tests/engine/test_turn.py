@@ -84,8 +84,10 @@ def test_a_hung_agent_is_skipped_until_its_call_ends(make_bot, release):
     assert errors(chat.say("one"))["slow"].startswith("timed out")
     assert errors(chat.say("two"))["slow"].startswith("skipped")
     assert len(calls) == 1
+    while_overdue = sys.getswitchinterval()
     release.set()
     calls[0].join()
+    assert while_overdue < sys.getswitchinterval()
     assert chat.say("three").text == "Late answer to three"
 
 
