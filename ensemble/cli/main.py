@@ -1,10 +1,12 @@
 """Parsing the command line, and turning users' mistakes into one sentence."""
 
 import argparse
+import math
 import os
 import sys
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
 from pkgutil import resolve_name
@@ -22,7 +24,14 @@ class _Parser(argparse.ArgumentParser):
 def _names(text: str) -> list[str]:
     if names := text.replace(",", " ").split():
         return names
-    raise argparse.ArgumentTypeError("name at least one agent")
+    raise argparse.ArgumentTypeError("give at least one name")
+
+
+def _minutes(text: str) -> float:
+    with suppress(ValueError):
+        if 0 < (minutes := float(text)) < math.inf:
+            return minutes
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -48,6 +57,23 @@ def _parser() -> argparse.ArgumentParser:
     chat.add_argument("--seed", type=int, metavar="N", help="the same replies on every run")
     chat.add_argument("--resume", type=Path, metavar="FILE", help="go on from a transcript")
     chat.add_argument("--json", action="store_true", help="print each reply as a line of JSON")
+
+    train = commands.add_parser("train", help="make a bot from your dialogues")
+    train.add_argument(
+        "data",
+        type=Path,
+        nargs="+",
+        metavar="DATA",
+        help="dialogue files, folders of them, or a recipe.toml",
+    )
+    train.add_argument("--out", type=Path, required=True, metavar="DIR", help="the new bot folder")
+    train.add_argument("--from", dest="start", metavar="BOT|scratch", help="the bot to adapt")
+    train.add_argument("--lang", choices=("en", "ja"), help="the dialogues' language")
+    train.add_argument("--only", type=_names, metavar="PARTS", help="train only these, as in A,B")
+    train.add_argument("--minutes", type=_minutes, metavar="M", help="the time to keep within")
+    train.add_argument("--seed", type=int, metavar="N", help="the same bot on every run")
+    train.add_argument("--device", help="auto, cpu, mps, cuda or cuda:N")
+    train.add_argument("--corpora", type=Path, metavar="DIR", help="where a recipe's corpora are")
 
     plugins = commands.add_parser("plugins", parents=[bot], help="list parts, and what failed")
     plugins.add_argument("--build", action="store_true", help="also load each part's models")
