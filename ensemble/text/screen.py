@@ -4,16 +4,16 @@ import re
 from functools import cache
 from pathlib import Path
 
+from .masking import mask
 from .sentences import normalise
 
+# Traces of an address that are too slight to mask, and enough to pass a reply over.
 _CONTACT = re.compile(
     r"""
-      [\w.+-]\s?@\s?[\w-] | @\w                                 # e-mail addresses and handles
+      [\w.+-]\s?@\s?[\w-] | @\w
     | [\[(]\s*at\s*[\])] | \bdot\s+(?:com|net|org|edu)\b
     | \b(?:at|アット)\s*(?:gmail|hotmail|yahoo|outlook|icloud)
     | https?: | \bwww\. | \w\.(?:com|net|org|edu|gov|io|jp|co\.uk)(?![a-z])
-    | (?<!\d)(?!(?:1[5-9]|20)\d\d[-–/ ]+(?:(?:1[5-9]|20)\d\d|\d\d?[-/]\d\d?)(?![-\d]))  # not dates
-      \d(?:[-‐–—−ー.()/\s]{0,3}\d){6}                           # phone and card numbers
     """,
     re.VERBOSE | re.IGNORECASE,
 )
@@ -29,7 +29,8 @@ _MASK = re.compile(
 def is_unsafe(text: str) -> bool:
     """Whether the text has contact details, a mask that hides a name, a slur or an obscenity."""
     text = normalise(text)
-    return any(pattern.search(text) for pattern in (_CONTACT, _MASK, _bad_language()))
+    patterns = _CONTACT, _MASK, _bad_language()
+    return mask(text) != text or any(pattern.search(text) for pattern in patterns)
 
 
 def read_list(name: str) -> list[str]:
