@@ -1,4 +1,4 @@
-"""Selectors: the paper's neural response selection, and its two baselines."""
+"""Selectors: the paper's neural response selection, its two baselines, and random choice."""
 
 import ensemble
 
@@ -8,3 +8,4 @@ def register_selectors(register: ensemble.Register) -> None:
     register("nrs", f"{__name__}.nrs:Nrs")
     register("cosine", f"{__name__}.cosine:Cosine")
     register("cosine-context", f"{__name__}.cosine:ContextCosine")
+    register("random", f"{__name__}.random:RandomChoice")

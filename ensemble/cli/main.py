@@ -34,6 +34,13 @@ def _minutes(text: str) -> float:
     raise argparse.ArgumentTypeError(f"{text!r} is not a number above 0")
 
 
+def _count(text: str) -> int:
+    with suppress(ValueError):
+        if (count := int(text)) > 0:
+            return count
+    raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+
+
 def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="ensemble", description="A chatbot made of many agents.")
     parser.add_argument("--version", action="version", version=version("dialogue-ensemble"))
@@ -50,13 +57,37 @@ def _parser() -> argparse.ArgumentParser:
         help="a Python file to load as a plugin; may be repeated",
     )
 
-    chat = commands.add_parser("chat", parents=[bot], help="talk with a bot")
-    chat.add_argument("--only", type=_names, metavar="A,B", help="ask only these agents")
-    chat.add_argument("--selector", metavar="NAME", help="nrs, cosine, cosine-context, or your own")
-    chat.add_argument("--device", help="auto, cpu, mps, cuda or cuda:N")
-    chat.add_argument("--seed", type=int, metavar="N", help="the same replies on every run")
+    talk = _Parser(add_help=False, parents=[bot])
+    talk.add_argument("--only", type=_names, metavar="A,B", help="ask only these agents")
+    talk.add_argument(
+        "--selector", metavar="NAME", help="nrs, cosine, cosine-context, random, or your own"
+    )
+    talk.add_argument("--device", help="auto, cpu, mps, cuda or cuda:N")
+    talk.add_argument("--seed", type=int, metavar="N", help="the same replies on every run")
+
+    chat = commands.add_parser("chat", parents=[talk], help="talk with a bot")
     chat.add_argument("--resume", type=Path, metavar="FILE", help="go on from a transcript")
     chat.add_argument("--json", action="store_true", help="print each reply as a line of JSON")
+
+    simulate = commands.add_parser(
+        "simulate", parents=[talk], help="measure a bot in talk with a simulated user"
+    )
+    simulate.add_argument("--dialogues", type=_count, metavar="N", help="conversations (4)")
+    simulate.add_argument("--turns", type=_count, metavar="N", help="the bot's replies in each (5)")
+    user = simulate.add_mutually_exclusive_group()
+    user.add_argument("--user", metavar="BOT", help="the bot that plays the user (the same one)")
+    user.add_argument(
+        "--replay", type=Path, metavar="CORPUS", help="replay the user's side of these dialogues"
+    )
+    simulate.add_argument(
+        "--compare", type=_names, metavar="A,B", help="other selectors (cosine,random), or none"
+    )
+    simulate.add_argument("--json", action="store_true", help="print it all as one JSON object")
+    simulate.add_argument(
+        "--transcripts", type=Path, metavar="FILE", help="write the conversations as .jsonl"
+    )
+    simulate.add_argument("--report", type=Path, metavar="FILE", help="write an HTML report")
+    simulate.add_argument("--force", action="store_true", help="replace those files if they exist")
 
     train = commands.add_parser("train", help="make a bot from your dialogues")
     train.add_argument(

@@ -9,16 +9,14 @@ from prompt_toolkit.completion import WordCompleter
 from prompt_toolkit.filters import Condition
 from prompt_toolkit.layout import ConditionalContainer, FormattedTextControl, HSplit, Window
 from prompt_toolkit.patch_stdout import patch_stdout
-from rich.console import Console, RenderableType
-from rich.live import Live
-from rich.spinner import Spinner
+from rich.console import Console
 from rich.table import Table
 
 from ..engine.calls import Call
 from ..engine.conversation import accept_message
 from ..errors import MessageError
 from .commands import Session
-from .output import plain
+from .output import plain, progress, status
 
 _WELCOME = {
     "en": "Say something. /why explains a reply, /help lists the commands, Ctrl-D leaves.",
@@ -36,17 +34,16 @@ class Terminal:
     def __init__(self, session: Session) -> None:
         self.session = session
         self.bot = session.chat.bot
-        self.spinner = Spinner("dots", "Loading the models", style="dim")
         self.prompt: PromptSession[str] = PromptSession(
             [("bold ansigreen", "you> ")],
             completer=WordCompleter(list(session.commands), sentence=True),
             complete_while_typing=False,
             reserve_space_for_menu=0,
         )
-        status = Window(FormattedTextControl(self._status_line), dont_extend_height=True)
+        bars = Window(FormattedTextControl(self._status_line), dont_extend_height=True)
         shown = Condition(lambda: not self.loading.done and not self.prompt.app.is_done)
         layout = self.prompt.layout
-        layout.container = HSplit([ConditionalContainer(status, shown), layout.container])
+        layout.container = HSplit([ConditionalContainer(bars, shown), layout.container])
         self.loading = Call("loading", self.bot.prepare)
 
     def run(self) -> None:
@@ -68,7 +65,7 @@ class Terminal:
 
     def _exchange(self, message: str) -> None:
         if not self.loading.done:
-            with Live(get_renderable=self._status, console=self.session.console, transient=True):
+            with progress(self.bot):
                 self.loading.wait()
         self.loading.result()
         reply = self.session.say(message)
@@ -79,14 +76,10 @@ class Terminal:
         line.add_row("bot>", plain(reply.text))
         self.session.console.print(line)
 
-    def _status(self) -> RenderableType:
-        progress = self.bot.resources.progress
-        return progress if progress.tasks else self.spinner
-
     def _status_line(self) -> ANSI:
         console = Console(force_terminal=True, color_system="standard")
         with console.capture() as capture:
-            console.print(self._status())
+            console.print(status(self.bot))
         return ANSI(capture.get().rstrip("\n"))
 
     def _watch_loading(self) -> None:

@@ -1,21 +1,23 @@
 """A bot: its settings, its parts and what they share. It holds no conversation's state."""
 
 from collections.abc import Iterable, Sequence
+from copy import copy
 from dataclasses import replace
 from pathlib import Path
-from threading import Lock
+from threading import Event, Lock
 from time import perf_counter
-from typing import Any, get_args
+from typing import Any, Self, get_args
 
 from ..dialogue import Act, Dialogue, Turn
 from ..errors import BotError, MessageError, describe
 from ..parts import Agent, Annotator, Selector
 from ..plugins.registry import Registry, discover
-from ..reply import Failure, Reply
+from ..reply import Failure
 from ..resources.shared import Resources
 from ..storage.folder import BotFolder
 from ..storage.settings import Kind
 from .answers import as_acts, as_scores
+from .attempts import DetailedReply
 from .calls import wait_until
 from .conversation import Conversation, accept
 from .member import Member
@@ -48,17 +50,27 @@ class Bot:
         self.resources = Resources(folder)
         self._folder = folder
         self._lock = Lock()
-        self._prepared = False
+        self._prepared = Event()  # shared with the copies that `with_selector` makes
 
         for kind in get_args(Kind):
             tables = getattr(self.settings, kind)
             self._members(kind, [name for name, table in tables.items() if table.enabled])
         self.agents: list[Member[Agent]] = self._members("agents", only)
         self.annotators: list[Member[Annotator]] = self._members("annotators")
-        selectors = self._members("selectors", [self.settings.selector])
-        if not selectors:
-            raise BotError(f"There is no selector: {registry.failures[0].error}.")
-        self.selector: Member[Selector] = selectors[0]
+        self.selector = self._selector(self.settings.selector)
+
+    def with_selector(self, name: str) -> Self:
+        """This bot under another selector. The two share their agents and loaded models."""
+        twin = copy(self)
+        if name != self.selector.name:
+            twin.settings = self.settings.model_copy(update={"selector": name})
+            twin.selector = self._selector(name)
+        return twin
+
+    def _selector(self, name: str) -> Member[Selector]:
+        if selectors := self._members("selectors", [name]):
+            return selectors[0]
+        raise BotError(f"There is no selector: {self.registry.failures[0].error}.")
 
     def _members(self, kind: Kind, names: Iterable[str] | None = None) -> list[Member[Any]]:
         """The named parts of a kind, or all that are enabled."""
@@ -105,24 +117,26 @@ class Bot:
         stands still while the selector loads, and while anything downloads or indexes.
         """
         with self._lock:
-            if self._prepared:
-                return
-            selector = self.selector.load()
-            others: list[Member[Any]] = [*self.agents, *self.annotators]
-            loads = [selector, *(member.load() for member in others)]
-            last_busy = perf_counter()
-            while True:
-                pending = [call for call in loads if not call.done]
-                for call in loads:
-                    if isinstance(call.error, BotError):
-                        raise call.error
-                if not selector.done or self.resources.progress.tasks:
-                    last_busy = perf_counter()
-                if not pending or perf_counter() - last_busy > self.settings.load_deadline:
-                    break
-                pending[0].wait(0.05)
-            self._loaded_selector()
-            self._prepared = True
+            if not self._prepared.is_set():
+                self._load_parts()
+                self._prepared.set()
+        self._loaded_selector()
+
+    def _load_parts(self) -> None:
+        selector = self.selector.load()
+        others: list[Member[Any]] = [*self.agents, *self.annotators]
+        loads = [selector, *(member.load() for member in others)]
+        last_busy = perf_counter()
+        while True:
+            pending = [call for call in loads if not call.done]
+            for call in loads:
+                if isinstance(call.error, BotError):
+                    raise call.error
+            if not selector.done or self.resources.progress.tasks:
+                last_busy = perf_counter()
+            if not pending or perf_counter() - last_busy > self.settings.load_deadline:
+                break
+            pending[0].wait(0.05)
 
     def annotated(self, turns: Sequence[Turn], turn: Turn) -> tuple[Turn, list[Failure]]:
         """`turn`, which follows `turns`, with the acts that the annotators give it."""
@@ -138,7 +152,7 @@ class Bot:
                 acts += call.result()
         return replace(turn, acts=tuple(acts)), errors
 
-    def reply(self, turns: Sequence[Turn], seed: int) -> Reply:
+    def reply(self, turns: Sequence[Turn], seed: int) -> DetailedReply:
         """The reply to turns that end with the user's."""
         dialogue = Dialogue(tuple(turns), self.language)
         reply = Round(self.agents, self.selector, self.settings, dialogue, seed).play()

@@ -29,8 +29,8 @@ class Call(Generic[T]):
     def __init__(self, name: str, job: Callable[[], T]) -> None:
         self.name = name
         self.error: BaseException | None = None
-        self.ms = 0.0
         self._start = perf_counter()
+        self._end: float | None = None
         self._done = Event()
         Thread(target=self._run, args=(job,), name=f"ensemble-{name}", daemon=True).start()
 
@@ -39,7 +39,7 @@ class Call(Generic[T]):
             self._result = job()
         except BaseException as error:  # sys.exit() in a plugin ends only this call
             self.error = error
-        self.ms = (perf_counter() - self._start) * 1000
+        self._end = perf_counter()
         with _abandoned_lock:
             if self in _abandoned:
                 _abandoned.remove(self)
@@ -56,6 +56,11 @@ class Call(Generic[T]):
     @property
     def done(self) -> bool:
         return self._done.is_set()
+
+    @property
+    def ms(self) -> float:
+        """How long the job took, or has taken so far."""
+        return ((self._end or perf_counter()) - self._start) * 1000
 
     @property
     def succeeded(self) -> bool:
@@ -75,7 +80,7 @@ class Call(Generic[T]):
     def failure(self) -> Failure | None:
         """Why there is no result now, if there is none."""
         if not self.done:
-            return Failure(self.name, f"timed out after {perf_counter() - self._start:.1f} s")
+            return Failure(self.name, f"timed out after {self.ms / 1000:.1f} s")
         return None if self.error is None else Failure(self.name, describe(self.error))
 
 

@@ -9,10 +9,11 @@ from typing import get_args
 
 from ..dialogue import Dialogue
 from ..parts import Agent, Selector
-from ..reply import Candidate, Failure, Reply
+from ..reply import Candidate, Failure
 from ..storage.settings import Ask, BotSettings
 from ..text import Said, asks, fingerprint
 from .answers import as_scores, as_texts
+from .attempts import Attempt, DetailedReply
 from .calls import Call, wait_until
 from .member import Member
 
@@ -41,7 +42,7 @@ class Round:
         self.scores: dict[str, float] = {}
         self.errors: list[Failure] = []
 
-    def play(self) -> Reply:
+    def play(self) -> DetailedReply:
         end = perf_counter() + self.settings.deadline
         groups = [[agent for agent in self.agents if agent.ask == ask] for ask in get_args(Ask)]
         waiting = [group for group in groups if group]
@@ -53,16 +54,23 @@ class Round:
             if waiting and self._settled(before=waiting[0][0].ask):
                 break
         wait_until(end, self.calls.values())
-        self.errors += filter(None, (agent.finish(call) for agent, call in self.calls.items()))
+        attempts = tuple(map(self._finish, self.calls))
         candidates, repeats = self._rank()
-        return Reply(
+        return DetailedReply(
             text=candidates[0].text if candidates else self._fallback(),
             agent=candidates[0].agent if candidates else None,
             candidates=tuple(candidates),
             repeats=tuple(repeats),
             errors=tuple(dict.fromkeys(self.errors)),
             unasked=tuple(agent.name for agent in self.agents if agent not in self.calls),
+            attempts=attempts,
         )
+
+    def _finish(self, agent: Member[Agent]) -> Attempt:
+        call = self.calls[agent]
+        if failure := agent.finish(call):
+            self.errors.append(failure)
+        return Attempt(agent.name, agent in self._answered(), bool(failure), call.ms)
 
     def _fallback(self) -> str:
         """The line that has been said least."""
