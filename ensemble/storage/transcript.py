@@ -25,6 +25,6 @@ def write_transcript(path: Path, record: Record) -> None:
         raise EnsembleError(f"{path} exists and is not a transcript: use another name.") from None
     data = "\n".join([*others, as_line(record), ""]).encode()
     try:
-        write_atomically(path, gzip.compress(data) if path.suffix == ".gz" else data)
+        write_atomically(path, gzip.compress(data) if path.suffix.lower() == ".gz" else data)
     except OSError as error:
         raise EnsembleError(f"Cannot write {path}: {error.strerror}.") from None
