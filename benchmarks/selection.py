@@ -6,9 +6,7 @@ The cases are the first 3,000 replies of each corpus's test part. The nine wrong
 drawn at random from other dialogues of that part.
 """
 
-import random
 import sys
-from collections.abc import Iterator
 from pathlib import Path
 
 from scipy.stats import binomtest
@@ -16,24 +14,16 @@ from scipy.stats import binomtest
 import ensemble
 from ensemble.storage.corpus import read_corpus
 from ensemble.training.splits import split
+from ensemble_selector.cases import next_turn_cases
 
 CASES = 3_000
 SELECTORS = ("cosine", "cosine-context", "nrs")
 
 
-def cases(corpus: Path) -> Iterator[tuple[tuple[str, ...], list[str]]]:
-    records = split(read_corpus(corpus)).test
-    replies = [(n, *reply) for n, record in enumerate(records) for reply in record.replies(3)]
-    replies, rng = replies[:CASES], random.Random(0)
-    for dialogue, history, gold in replies:
-        others = [text for n, _, text in rng.sample(replies, 60) if n != dialogue and text != gold]
-        yield history, [gold, *others[:9]]
-
-
 def main(bot: str, *corpora: str) -> None:
     bots = {name: ensemble.load(bot, selector=name, only=[]) for name in SELECTORS}
     for corpus in map(Path, corpora):
-        tests = list(cases(corpus))
+        tests = list(next_turn_cases(split(read_corpus(corpus)).test, CASES))
         for name, each in bots.items():
             # In batches now, so that each case finds its vectors remembered.
             each.resources.encoder().encode(sorted({texts[0] for _, texts in tests}, key=len))

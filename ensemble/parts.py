@@ -26,7 +26,10 @@ class Context:
 
 
 class Part:
-    """A subclass may declare a nested `Settings` class, and a constructor without arguments."""
+    """A subclass may declare a nested `Settings` class, and a constructor without arguments.
+
+    One that learns has a class method `train(lesson)`: see docs/training.md.
+    """
 
     Settings: ClassVar[type[Settings]] = Settings
     context: Context
@@ -46,6 +49,10 @@ class Agent(Part, ABC):
     @abstractmethod
     def respond(self, dialogue: Dialogue) -> str | Sequence[str] | None:
         """One reply, several, or None for nothing to say. May be called from several threads."""
+
+    def respond_all(self, dialogues: Sequence[Dialogue]) -> Sequence[str | Sequence[str] | None]:
+        """For making a selector's examples. Override it where a batch is quicker."""
+        return [self.respond(dialogue) for dialogue in dialogues]
 
 
 class Selector(Part, ABC):

@@ -24,6 +24,16 @@ class Failure:
 
 
 @dataclass(frozen=True, slots=True)
+class Attempt:
+    """An agent that was asked. It may have answered in vain: a duplicate is not a candidate."""
+
+    agent: str
+    answered: bool
+    failed: bool
+    ms: float
+
+
+@dataclass(frozen=True, slots=True)
 class Reply:
     text: str
     agent: str | None
@@ -38,3 +48,4 @@ class Reply:
     acts: tuple[Act, ...] = ()
     """The speech acts of the user's message."""
     ms: float = 0.0
+    attempts: tuple[Attempt, ...] = ()

@@ -1,24 +1,24 @@
 """Neural Response Selection (section 3)."""
 
 from collections.abc import Sequence
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import torch
 
 import ensemble
-from ensemble.parts import Context
+from ensemble.storage.corpus import Record
 from ensemble.storage.weights import load_weights, save_weights
+from ensemble.training.lesson import Lesson, Measure
 
+from .cases import next_turn_cases
 from .network import TURNS, Network
 
-if TYPE_CHECKING:
-    from ensemble.training.examples import Example
-
 _FILE = "model.safetensors"
+_MEASURED = 1_000
 
 
 class Nrs(ensemble.Selector):
+    effort = 4
+
     def __init__(self) -> None:
         arrays, about = load_weights(self.context.folder / _FILE)
         self.encoder = self.context.resources.encoder(about["encoder"])
@@ -32,15 +32,23 @@ class Nrs(ensemble.Selector):
         return self.network.judge(vectors[: len(history)], vectors[len(history) :])
 
     @classmethod
-    def train(
-        cls,
-        context: Context,
-        train: Sequence["Example"],
-        validation: Sequence["Example"],
-        folder: Path,
-    ) -> None:
+    def train(cls, lesson: Lesson) -> None:
         from .utterance_phase import train_network
 
-        network = train_network(train, validation, context.resources)
+        resources = lesson.context.resources
+        arrays, about = load_weights(lesson.context.folder / _FILE)
+        network = Network(resources.encoder().size)
+        adapts = not lesson.fresh and about["encoder"] == resources.encoder_name
+        if adapts:
+            network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+        train_network(network, lesson, adapts)
         arrays = {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
-        save_weights(folder / _FILE, arrays, {"encoder": context.resources.encoder_name}, int8=True)
+        save_weights(lesson.folder / _FILE, arrays, {"encoder": resources.encoder_name}, int8=True)
+
+    def measure(self, records: Sequence[Record]) -> Measure | None:
+        cases = list(next_turn_cases(records, _MEASURED))
+        with self.context.resources.task("Measuring the selector") as report:
+            self.encoder.keep([text for case in cases for texts in case for text in texts], report)
+        scores = (self.score(ensemble.Dialogue.of(history), texts) for history, texts in cases)
+        won = [gold > max(others) for gold, *others in scores]
+        return Measure("% right of ten", 100 * sum(won) / len(won)) if won else None

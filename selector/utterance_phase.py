@@ -8,17 +8,16 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ensemble.resources.shared import Resources
 from ensemble.training.examples import Example
+from ensemble.training.lesson import Lesson, TooLittle
 from ensemble.training.loop import Schedule, fit
 
 from .critic import is_paraphrase
 from .network import TURNS, Network
 
 MARGIN = 1.0
-_SCHEDULE = Schedule(epochs=3, learning_rate=1e-3, weight_decay=0.05)
 _BATCH = 64
-_CANDIDATES = 7
+_CANDIDATES = 16
 _AGENTS_SHARE = 0.25
 """Of the loss. The rest is against the other gold replies in the batch."""
 _NOTHING = 0
@@ -55,17 +54,19 @@ class Table:
         return [Batch(c[:, :TURNS], c[:, TURNS], c[:, TURNS + 1 :]) for c in shuffled]
 
 
-def train_network(
-    train: Sequence[Example], validation: Sequence[Example], resources: Resources
-) -> Network:
+def train_network(network: Network, lesson: Lesson, adapts: bool) -> None:
+    train, validation = lesson.examples()
+    if min(len(train), len(validation)) < 2:
+        raise TooLittle(f"{len(train)} examples are too few")
+    resources = lesson.context.resources
     encoder = resources.encoder()
     texts = list(dict.fromkeys(t for each in (*train, *validation) for t in each.texts()))
     with resources.task("Encoding the candidates") as report:
         encoded = encoder.encode_corpus(texts, report)
     vectors = torch.from_numpy(np.pad(encoded, [(1, 0), (0, 0), (0, 0)])).to(encoder.device)
     rows = {text: row for row, text in enumerate(texts, 1)}
-    network = Network(encoder.size)
-    network.centre.copy_(vectors[1:].mean(dim=0))
+    if not adapts:
+        network.centre.copy_(vectors[1:].mean(dim=0))
 
     def compare(batch: Batch, rivals: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """The gold's scores (batch, 1), the rivals' (batch, rivals), and which rivals are wrong."""
@@ -93,12 +94,12 @@ def train_network(
         won = [((others < gold) | ~wrong).all(dim=1) for gold, others, wrong in against_nine()]
         return float(torch.cat(won).float().mean())
 
-    fit(network, Table(train, rows).batches, loss, accuracy, _SCHEDULE, resources)
+    schedule = Schedule(lesson.epochs or 3, 3e-4 if adapts else 1e-3, weight_decay=0.05)
+    fit(network, Table(train, rows).batches, loss, accuracy, schedule, lesson)
     with torch.no_grad():
         results = against_nine()
     right = torch.cat([gold[:, 0] for gold, _, _ in results])
     network.calibration.copy_(_platt(right, torch.cat([o[wrong] for _, o, wrong in results])))
-    return network
 
 
 def _platt(right: Tensor, wrong: Tensor) -> Tensor:

@@ -9,7 +9,7 @@ import ensemble
 from ensemble.resources.index import unit
 from ensemble.text import Said, asks, is_question, sentences
 
-from .retriever import Retriever
+from .retriever import Entry, Retriever
 from .sources import Exchange
 
 _SHORTEST = {"en": 16, "ja": 10}  # characters; "And you?" makes no sense alone
@@ -33,7 +33,7 @@ class AskRetrieval(Retriever):
 
     label = "questions"
 
-    def entries(self, exchange: Exchange) -> Iterator[tuple[tuple[str, ...], str]]:
+    def entries(self, exchange: Exchange) -> Iterator[Entry]:
         """The paper finds a question by its own words. What it followed tells when it fits."""
         shortest = _SHORTEST[self.context.resources.language]
         for question in filter(is_question, sentences(exchange.reply)):

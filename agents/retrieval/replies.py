@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import ensemble
 from ensemble.text import Said, asks
 
-from .retriever import Retriever
+from .retriever import Entry, Retriever
 from .sources import Exchange
 
 _BREAK = re.compile(r"[,.!?]\s+(?=\S)|[、。！？]+(?=\w)")
@@ -17,7 +17,7 @@ _STRICTER_FOR_QUESTIONS = 0.07  # a remark can be a little off; an answer is the
 class Retrieval(Retriever):
     label = "replies"
 
-    def entries(self, exchange: Exchange) -> Iterator[tuple[tuple[str, ...], str]]:
+    def entries(self, exchange: Exchange) -> Iterator[Entry]:
         yield (exchange.query,), exchange.reply
 
     def respond(self, dialogue: ensemble.Dialogue) -> list[str]:

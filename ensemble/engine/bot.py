@@ -12,12 +12,11 @@ from ..dialogue import Act, Dialogue, Turn
 from ..errors import BotError, MessageError, describe
 from ..parts import Agent, Annotator, Selector
 from ..plugins.registry import Registry, discover
-from ..reply import Failure
+from ..reply import Failure, Reply
 from ..resources.shared import Resources
 from ..storage.folder import BotFolder
 from ..storage.settings import Kind
 from .answers import as_acts, as_scores
-from .attempts import DetailedReply
 from .calls import wait_until
 from .conversation import Conversation, accept
 from .member import Member
@@ -152,7 +151,7 @@ class Bot:
                 acts += call.result()
         return replace(turn, acts=tuple(acts)), errors
 
-    def reply(self, turns: Sequence[Turn], seed: int) -> DetailedReply:
+    def reply(self, turns: Sequence[Turn], seed: int) -> Reply:
         """The reply to turns that end with the user's."""
         dialogue = Dialogue(tuple(turns), self.language)
         reply = Round(self.agents, self.selector, self.settings, dialogue, seed).play()

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 
 from ..dialogue import BOT, MAX_LENGTH, USER, Turn
 from ..errors import MessageError
+from ..reply import Reply
 from ..storage.corpus import Record, as_chat
 from ..storage.transcript import read_transcript, write_transcript
 from ..text import is_blank, well_formed
-from .attempts import DetailedReply
 
 if TYPE_CHECKING:
     from .bot import Bot
@@ -48,7 +48,7 @@ class Conversation:
         self._id = _ID_PREFIX + secrets.token_hex(8)
         self._annotated = 0
 
-    def say(self, text: str) -> DetailedReply:
+    def say(self, text: str) -> Reply:
         """The bot's reply. Both join the history."""
         message = Turn(USER, accept_message(text))
         self.bot.prepare()

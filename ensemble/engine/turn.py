@@ -9,11 +9,10 @@ from typing import get_args
 
 from ..dialogue import Dialogue
 from ..parts import Agent, Selector
-from ..reply import Candidate, Failure
+from ..reply import Attempt, Candidate, Failure, Reply
 from ..storage.settings import Ask, BotSettings
 from ..text import Said, asks, fingerprint
 from .answers import as_scores, as_texts
-from .attempts import Attempt, DetailedReply
 from .calls import Call, wait_until
 from .member import Member
 
@@ -42,7 +41,7 @@ class Round:
         self.scores: dict[str, float] = {}
         self.errors: list[Failure] = []
 
-    def play(self) -> DetailedReply:
+    def play(self) -> Reply:
         end = perf_counter() + self.settings.deadline
         groups = [[agent for agent in self.agents if agent.ask == ask] for ask in get_args(Ask)]
         waiting = [group for group in groups if group]
@@ -56,7 +55,7 @@ class Round:
         wait_until(end, self.calls.values())
         attempts = tuple(map(self._finish, self.calls))
         candidates, repeats = self._rank()
-        return DetailedReply(
+        return Reply(
             text=candidates[0].text if candidates else self._fallback(),
             agent=candidates[0].agent if candidates else None,
             candidates=tuple(candidates),

@@ -1,11 +1,13 @@
 """Exact cosine search."""
 
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
+T = TypeVar("T")
 
 
 def unit(vectors: Vectors) -> Vectors:
@@ -15,15 +17,16 @@ def unit(vectors: Vectors) -> Vectors:
 
 
 @dataclass(frozen=True)
-class Index:
+class Index(Generic[T]):
     keys: Vectors
     """(entries, size), at unit length."""
-    texts: list[str]
+    entries: list[T]
 
-    def nearest(self, vector: Vectors, count: int) -> list[tuple[str, float]]:
-        """The texts of the nearest keys with their cosines, the nearest first."""
+    def nearest(self, vector: Vectors, count: int) -> list[tuple[T, float]]:
+        """The entries of the nearest keys with their cosines, the nearest first."""
         # Not `@`: the threads of numpy's BLAS would spin on the cores that torch needs next.
         cosines = np.einsum("es,s->e", self.keys, vector)
         best = np.argpartition(-cosines, count)[:count] if count < len(cosines) else None
         rows = range(len(cosines)) if best is None else best
-        return [(self.texts[i], float(cosines[i])) for i in sorted(rows, key=lambda i: -cosines[i])]
+        ranked = sorted(rows, key=lambda row: -cosines[row])
+        return [(self.entries[row], float(cosines[row])) for row in ranked]

@@ -6,7 +6,14 @@ from contextlib import contextmanager
 from threading import Lock
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
-from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+from rich.progress import (
+    BarColumn,
+    Progress,
+    ProgressColumn,
+    TaskProgressColumn,
+    TextColumn,
+    TimeRemainingColumn,
+)
 
 from ..storage.folder import BotFolder
 
@@ -20,18 +27,18 @@ Report = Callable[[float, float | None], None]
 """Takes how much is done, and how much there is to do."""
 
 
+def columns() -> list[ProgressColumn]:
+    description = TextColumn("{task.description}", markup=False)
+    return [description, BarColumn(20), TaskProgressColumn(), TimeRemainingColumn()]
+
+
 class Resources:
     def __init__(self, folder: BotFolder) -> None:
         self.language = folder.settings.language
         self.device = folder.settings.device
         self.encoder_name = folder.settings.encoder
         self.word_vectors_file = folder.stored("words.safetensors")
-        self.progress = Progress(
-            TextColumn("{task.description}", markup=False),
-            BarColumn(20),
-            TaskProgressColumn(),
-            TimeRemainingColumn(),
-        )
+        self.progress = Progress(*columns())
         """The slow jobs under way, for an interface to draw."""
         self._locks: dict[str, Lock] = {}
         self._made: dict[str, Any] = {}

@@ -1,6 +1,5 @@
 """A simulation as JSON, as transcripts and as a web page."""
 
-import gzip
 import os
 from dataclasses import asdict
 from pathlib import Path
@@ -11,7 +10,7 @@ from jinja2 import Environment, StrictUndefined
 from ..cli.output import reply_fields, visible
 from ..errors import EnsembleError
 from ..storage.corpus import Record, as_line
-from ..storage.files import read_text, write_atomically
+from ..storage.files import read_text, write_text
 from ..text import well_formed
 from .measures import OUTCOMES, measure, measure_corpus, tally
 from .run import Exchange, Run, Simulation
@@ -93,9 +92,4 @@ def check_output(path: str | Path, force: bool) -> Path:
 
 
 def _write(path: str | Path, text: str, force: bool) -> None:
-    file, data = check_output(path, force), well_formed(text).encode()
-    zipped = file.suffix.lower() == ".gz"
-    try:
-        write_atomically(file, gzip.compress(data, mtime=0) if zipped else data)
-    except OSError as error:
-        raise EnsembleError(f"Cannot write {path}: {error.strerror}.") from None
+    write_text(check_output(path, force), well_formed(text))

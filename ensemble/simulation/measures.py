@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from statistics import fmean, median
 
 from ..dialogue import Language
-from ..engine.attempts import DetailedReply
-from ..reply import Failure
+from ..reply import Failure, Reply
 from ..text import asks, fingerprint, words
 from .run import Run
 
@@ -38,7 +37,7 @@ def tally(run: Run, agent: str) -> Tally:
     )
 
 
-def _outcome(reply: DetailedReply, agent: str) -> str:
+def _outcome(reply: Reply, agent: str) -> str:
     attempt = next((each for each in reply.attempts if each.agent == agent), None)
     if attempt is None:
         return "unasked"

@@ -8,9 +8,9 @@ from random import Random
 
 from ..dialogue import Dialogue, Language, Turn
 from ..engine.answers import as_scores
-from ..engine.attempts import DetailedReply
 from ..engine.bot import Bot
 from ..errors import EnsembleError
+from ..reply import Reply
 from .users import User, bot_users, corpus_users
 
 
@@ -20,7 +20,7 @@ class Exchange:
 
     message: Turn
     answer: Turn
-    reply: DetailedReply
+    reply: Reply
     true_reply: str | None = None
     """What came next in the corpus, where one is replayed."""
     prefers_true: bool | None = None
@@ -106,9 +106,7 @@ def _converse(bot: Bot, user: User, seed: int) -> Iterator[Exchange]:
         yield Exchange(chat.turns[-2], chat.turns[-1], reply, line.true_reply, prefers_true)
 
 
-def _prefers(
-    text: str | None, reply: DetailedReply, bot: Bot, history: tuple[Turn, ...]
-) -> bool | None:
+def _prefers(text: str | None, reply: Reply, bot: Bot, history: tuple[Turn, ...]) -> bool | None:
     """Whether `text` would have won the turn. None if there is no contest, or scoring fails."""
     if text is None or not reply.candidates:
         return None

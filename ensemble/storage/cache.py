@@ -1,6 +1,7 @@
 """The user's cache, for what can be built again."""
 
 import hashlib
+import json
 import logging
 import os
 from collections.abc import Callable, Iterable
@@ -8,12 +9,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from platformdirs import user_cache_path
 
 from ..errors import BotError
 from .weights import Arrays, load_weights, save_weights
 
 log = logging.getLogger(__name__)
+_ABOUT = "about"  # stored as an array, since a safetensors header may hold only 100 MB
 
 
 def cache_folder() -> Path:
@@ -33,13 +36,14 @@ def cached(
     path = cache_folder() / f"{name}-{_digest([subject])}.safetensors"
     version = _digest(inputs)
     with suppress(BotError):
-        arrays, (stored_version, about) = load_weights(path)
+        arrays, stored_version = load_weights(path)
         if stored_version == version:
-            return arrays, about
+            return arrays, json.loads(arrays.pop(_ABOUT).tobytes())
     arrays, about = build()
     try:
         cache_folder().mkdir(mode=0o700, parents=True, exist_ok=True)  # it may hold users' corpora
-        save_weights(path, arrays, [version, about])
+        text: Any = np.frombuffer(json.dumps(about, ensure_ascii=False).encode(), np.uint8)
+        save_weights(path, arrays | {_ABOUT: text}, version)
     except OSError as error:
         log.warning("Cannot write to %s (%s), so every start is slow.", path.parent, error.strerror)
     return arrays, about

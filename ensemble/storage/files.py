@@ -1,5 +1,6 @@
 """Reading and writing whole files."""
 
+import gzip
 import os
 import tempfile
 from pathlib import Path
@@ -15,6 +16,15 @@ def read_text(path: Path, error: type[EnsembleError] = EnsembleError) -> str:
         raise error(f"Cannot read {path}: {cause.strerror}.") from None
     except UnicodeDecodeError:
         raise error(f"{path} is not UTF-8 text: save it as UTF-8.") from None
+
+
+def write_text(path: Path, text: str) -> None:
+    """In UTF-8, and gzipped if the name says so."""
+    data, zipped = text.encode(), path.suffix.lower() == ".gz"
+    try:
+        write_atomically(path, gzip.compress(data, compresslevel=4, mtime=0) if zipped else data)
+    except OSError as error:
+        raise EnsembleError(f"Cannot write {path}: {error.strerror}.") from None
 
 
 def write_atomically(path: Path, data: bytes) -> None:

@@ -1,11 +1,10 @@
 """Saved conversations. A transcript is a corpus file, a conversation a line."""
 
-import gzip
 from pathlib import Path
 
 from ..errors import EnsembleError
 from .corpus import Record, as_line, read_lines
-from .files import write_atomically
+from .files import write_text
 
 
 def read_transcript(path: Path) -> Record:
@@ -23,8 +22,4 @@ def write_transcript(path: Path, record: Record) -> None:
         others = [line for other, line in lines if other.id != record.id]
     except EnsembleError:
         raise EnsembleError(f"{path} exists and is not a transcript: use another name.") from None
-    data = "\n".join([*others, as_line(record), ""]).encode()
-    try:
-        write_atomically(path, gzip.compress(data) if path.suffix.lower() == ".gz" else data)
-    except OSError as error:
-        raise EnsembleError(f"Cannot write {path}: {error.strerror}.") from None
+    write_text(path, "\n".join([*others, as_line(record), ""]))

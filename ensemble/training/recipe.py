@@ -1,45 +1,75 @@
-"""A recipe: which corpora a bot's weights are made from."""
+"""A recipe: which parts of a bot learn, and from which corpora."""
 
+import re
 import tomllib
+from collections.abc import Sequence
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
-from pydantic import Field
+from pydantic import Field, NonNegativeInt, PositiveInt
 
 from ..dialogue import Language
+from ..errors import EnsembleError
 from ..storage.files import read_text
 from ..storage.settings import Settings, check
+
+SCRATCH = "scratch"
 
 
 class Corpus(Settings):
     path: Path
-    """Relative to the recipe, or else to the data folder."""
-    word_vectors: int = Field(1, ge=0)
-    """How many times word2vec reads it in an epoch."""
-    selector: int = Field(1, ge=1)
-    """How many times the selector does."""
-    dialogues: int | None = Field(None, gt=0)
-    """The most that the selector trains on."""
-    candidates: int | None = Field(None, gt=0)
-    """How many of those the agents answer, which is slow. All of them, unless this is set."""
+    parts: list[str] | None = None
+    """Those that learn from it. All of them, unless this is set."""
+    times: dict[str, PositiveInt] = Field(default_factory=dict)
+    """How many times a part reads it in an epoch, if more than once."""
+    reserve: NonNegativeInt | None = None
+    """Dialogues that no agent learns from, so that they can answer them for the selector."""
+    selector_dialogues: PositiveInt = 5_000
+    """The most that the selector learns from, the reserved ones among them."""
     group: str | None = None
     """Corpora in one style, whose replies serve as each other's wrong answers."""
 
+    def readings(self, part: str) -> int:
+        return self.times.get(part, 1) if self.parts is None or part in self.parts else 0
+
 
 class Recipe(Settings):
-    bot: str
-    """The bot whose agents and encoder are used: "en", "ja" or a folder beside the recipe."""
+    start: str | None = Field(default=None, validation_alias="from")
+    language: Language | None = None
+    only: list[str] | None = None
     seed: int = 0
+    epochs: dict[str, PositiveInt] = Field(default_factory=dict)
+    avoid: re.Pattern[str] | None = None
+    agents: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """Tables for the new bot.toml."""
     corpus: list[Corpus] = Field(min_length=1)
 
+    def parts_named(self) -> set[str]:
+        tables = (names for corpus in self.corpus for names in (corpus.parts or (), corpus.times))
+        return {*(self.only or ()), *self.epochs}.union(*tables)
 
-def read_recipe(file: Path, data: Path) -> Recipe:
-    recipe = check(Recipe, tomllib.loads(read_text(file)), str(file))
+
+def recipe_for(data: Sequence[Path], corpora: Path | None = None) -> Recipe:
+    """The recipe that `data` names, or else the one that trains everything on those files."""
+    if not any(path.suffix == ".toml" for path in data):
+        return Recipe(corpus=[Corpus(path=path.expanduser().resolve()) for path in data])
+    if len(data) > 1:
+        raise EnsembleError("Give one recipe alone, or dialogue files alone.")
+    return _read(data[0], corpora)
+
+
+def _read(file: Path, corpora: Path | None) -> Recipe:
+    try:
+        recipe = check(Recipe, tomllib.loads(read_text(file)), str(file))
+    except tomllib.TOMLDecodeError as error:
+        raise EnsembleError(f"{file} is not valid TOML: {error}.") from None
 
     def located(corpus: Corpus) -> Corpus:
-        beside = file.parent / corpus.path
-        path = beside if beside.exists() else data / corpus.path
+        beside = file.parent / corpus.path.expanduser()
+        path = beside if beside.exists() or not corpora else corpora / corpus.path
         return corpus.model_copy(update={"path": path.resolve()})
 
-    bot = recipe.bot if recipe.bot in get_args(Language) else (file.parent / recipe.bot).resolve()
-    return recipe.model_copy(update={"bot": str(bot), "corpus": list(map(located, recipe.corpus))})
+    start = recipe.start
+    if start and start not in (SCRATCH, *get_args(Language)):
+        start = str(file.parent / start)
+    return recipe.model_copy(update={"start": start, "corpus": list(map(located, recipe.corpus))})

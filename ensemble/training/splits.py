@@ -1,6 +1,7 @@
-"""Splitting a corpus by dialogue, 80/10/10."""
+"""Splitting a corpus by dialogue, 80/10/10, within each topic."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -16,14 +17,22 @@ class Splits(NamedTuple):
 def split(records: Iterable[Record]) -> Splits:
     """Duplicates are removed first.
 
-    A dialogue's own text decides its place and its part, so these do not depend on a seed, on
-    the order of the file or on what else is in it. Any first n of a part are a fair sample.
+    A hash of each dialogue's text ranks it in its topic. So the parts depend on no seed and no
+    order, more data moves few dialogues between them, and any first n of a part are a fair sample.
     """
     by_digest = {_digest(record): record for record in records}
+    topics = defaultdict(list)
+    for digest in sorted(by_digest, key=lambda digest: (digest % 10, digest)):
+        topics[str(by_digest[digest].topic)].append(digest)
+    tenths: dict[int, int] = {}
+    for digests in topics.values():
+        offset = min(digests) % 997 / 997  # rounds up or down by chance, which small topics need
+        tenths |= {d: int(10 * (rank + offset) / len(digests)) for rank, d in enumerate(digests)}
     splits = Splits([], [], [])
     for digest in sorted(by_digest):
-        part = {8: splits.validation, 9: splits.test}.get(digest % 10, splits.train)
-        part.append(by_digest[digest])
+        {8: splits.validation, 9: splits.test}.get(tenths[digest], splits.train).append(
+            by_digest[digest]
+        )
     return splits
 
 

@@ -1,0 +1,64 @@
+"""From dialogues to texts, the most telling first."""
+
+from collections.abc import Sequence
+
+import torch
+from pydantic import Field
+from torch import Tensor
+
+import ensemble
+from ensemble.resources.device import has_fast_bfloat16
+from ensemble.resources.vocabulary import END, PAD
+from ensemble.text.tokens import detokenise, tokenise
+
+from .attention import IMPOSSIBLE
+from .batches import Batch, Numbering, Pair
+from .decoder import Decoder
+from .encoders import Memory
+from .networks import Network
+from .search import beam_search
+
+_LENGTH_POWER = 0.8
+
+
+class Style(ensemble.Settings):
+    openings: int = Field(6, ge=1, le=20)
+    beam: int = Field(2, ge=1, le=20)
+    dullness_penalty: float = Field(0.5, ge=0, le=1)
+
+
+@torch.inference_mode()
+def write(
+    network: Network, dialogues: Sequence[ensemble.Dialogue], style: Style
+) -> list[list[str]]:
+    """For each dialogue, the best text for each opening word."""
+    language, device = dialogues[0].language, network.device
+    histories = [[tokenise(t.text, language) for t in d.turns[-network.turns :]] for d in dialogues]
+    numberings = [Numbering(network.vocabulary, turns[-1], network.copies) for turns in histories]
+    pairs = [Pair(n.history(turns), [END]) for n, turns in zip(numberings, histories, strict=True)]
+    with torch.autocast(device.type, torch.bfloat16, len(pairs) > 1 and has_fast_bfloat16(device)):
+        memory = network.read(Batch.of(pairs, device).history)
+        replies = beam_search(network.decoder, memory, style.openings, style.beam)
+        merits = _merits(network.decoder, memory, replies.flatten(1, 2), style.dullness_penalty)
+    best, beams = merits.view(replies.shape[:3]).max(dim=-1)  # (batch, openings)
+    return [
+        [
+            detokenise(numbering.decode(replies[row, group, beams[row, group]].tolist()), language)
+            for group in best[row].argsort(descending=True)
+            if best[row, group] > IMPOSSIBLE
+        ]
+        for row, numbering in enumerate(numberings)
+    ]
+
+
+def _merits(decoder: Decoder, memory: Memory, replies: Tensor, penalty: float) -> Tensor:
+    """log P(reply | history) - penalty * log P(reply), for its length (Li et al. 2016).
+
+    replies: (batch, replies, tokens). The result is (batch * replies,).
+    """
+    rows = torch.arange(len(replies), device=replies.device).repeat_interleave(replies.shape[1])
+    replies, memory = replies.flatten(0, 1), memory[rows]
+    here = decoder.likelihood(replies, memory).sum(dim=1)
+    anywhere = decoder.likelihood(replies, memory.without(rows >= 0)).sum(dim=1)
+    merits = (here - penalty * anywhere) / (replies != PAD).sum(dim=1) ** _LENGTH_POWER
+    return merits.masked_fill(~(replies == END).any(dim=1), IMPOSSIBLE)
