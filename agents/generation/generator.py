@@ -1,6 +1,6 @@
 """What the four generators share: from a dialogue to a few good, different texts."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import ClassVar
 
@@ -10,7 +10,7 @@ import ensemble
 from ensemble.parts import Context
 from ensemble.resources.device import pick_device
 from ensemble.storage.corpus import Record
-from ensemble.text import Said
+from ensemble.text import Said, words
 from ensemble.text.screen import is_unsafe
 from ensemble.training.lesson import Lesson, Measure
 
@@ -41,12 +41,19 @@ class Generator(ensemble.Agent):
     def respond_all(self, dialogues: Sequence[ensemble.Dialogue]) -> list[list[str]]:
         written = write(self.network, dialogues, self.settings)
         return [
-            list(islice((t for t in texts if self.may_say(t, said)), self.settings.candidates))
-            for texts, said in zip(written, map(Said, dialogues), strict=True)
+            list(islice(self._worth_saying(texts, dialogue), self.settings.candidates))
+            for texts, dialogue in zip(written, dialogues, strict=True)
         ]
 
-    def may_say(self, text: str, said: Said) -> bool:
-        return not (is_unsafe(text) or text in said or said.asks_again(text))
+    def _worth_saying(self, texts: list[str], dialogue: ensemble.Dialogue) -> Iterator[str]:
+        said, heard = Said(dialogue), {*words(dialogue.query, self.language), "?", "!"}
+        for text in texts:
+            is_echo = heard.issuperset(words(text, self.language))
+            if self.may_say(text) and not (is_echo or text in said or said.asks_again(text)):
+                yield text
+
+    def may_say(self, text: str) -> bool:
+        return not is_unsafe(text)
 
     @classmethod
     def kind(cls, context: Context) -> Kind:

@@ -3,7 +3,7 @@
 from typing import Any, ClassVar, Literal
 
 from ensemble.parts import Context
-from ensemble.text import Said, is_question, sentences
+from ensemble.text import is_question, sentences
 from ensemble.training.lesson import Lesson
 
 from .generator import Generator
@@ -17,8 +17,8 @@ class Asker(Generator):
 
     replier: ClassVar[str]
 
-    def may_say(self, text: str, said: Said) -> bool:
-        return all(map(is_question, sentences(text))) and super().may_say(text, said)
+    def may_say(self, text: str) -> bool:
+        return all(map(is_question, sentences(text))) and super().may_say(text)
 
     @classmethod
     def kind(cls, context: Context) -> Kind:

@@ -18,13 +18,11 @@ from .encoders import Memory
 from .networks import Network
 from .search import beam_search
 
-_LENGTH_POWER = 0.8
-
 
 class Style(ensemble.Settings):
     openings: int = Field(6, ge=1, le=20)
     beam: int = Field(2, ge=1, le=20)
-    dullness_penalty: float = Field(0.5, ge=0, le=1)
+    dullness_penalty: float = Field(0.8, ge=0, le=1)
 
 
 @torch.inference_mode()
@@ -52,7 +50,7 @@ def write(
 
 
 def _merits(decoder: Decoder, memory: Memory, replies: Tensor, penalty: float) -> Tensor:
-    """log P(reply | history) - penalty * log P(reply), for its length (Li et al. 2016).
+    """log P(reply | history) - penalty * log P(reply), for each token (Li et al. 2016).
 
     replies: (batch, replies, tokens). The result is (batch * replies,).
     """
@@ -60,5 +58,5 @@ def _merits(decoder: Decoder, memory: Memory, replies: Tensor, penalty: float) -
     replies, memory = replies.flatten(0, 1), memory[rows]
     here = decoder.likelihood(replies, memory).sum(dim=1)
     anywhere = decoder.likelihood(replies, memory.without(rows >= 0)).sum(dim=1)
-    merits = (here - penalty * anywhere) / (replies != PAD).sum(dim=1) ** _LENGTH_POWER
+    merits = (here - penalty * anywhere) / (replies != PAD).sum(dim=1)
     return merits.masked_fill(~(replies == END).any(dim=1), IMPOSSIBLE)
