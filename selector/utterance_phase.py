@@ -79,10 +79,12 @@ def train_network(network: Network, lesson: Lesson, adapts: bool) -> None:
     def hinge(batch: Batch, rivals: Tensor) -> Tensor:
         # Equation 1, with its signs the right way round.
         gold, others, wrong = compare(batch, rivals)
-        return (torch.relu(MARGIN - gold + others) * wrong).sum() / wrong.sum().clamp(min=len(gold))
+        return (torch.relu(MARGIN - gold + others) * wrong).sum() / wrong.sum().clamp(min=_BATCH)
 
     def loss(batch: Batch) -> Tensor:
-        agents, strangers = hinge(batch, batch.candidates), hinge(batch, batch.gold[None])
+        rows = batch.candidates.any(dim=1)  # most examples have none
+        answered = Batch(batch.history[rows], batch.gold[rows], batch.candidates[rows])
+        agents, strangers = hinge(answered, answered.candidates), hinge(batch, batch.gold[None])
         return _AGENTS_SHARE * agents + (1 - _AGENTS_SHARE) * strangers
 
     held_out = Table(validation, rows).batches()

@@ -30,6 +30,10 @@ SCRIPTS = {
         ("もう死にたい", "相談|窓口"),
     ],
 }
+GENERATED = {
+    "en": ("What is the boiling point of mercury?", "My favorite band is Vextrel", "Vextrel"),
+    "ja": ("水銀の沸点は何度ですか？", "ガビゾペが好きです。", "ガビゾペ"),
+}
 CHOICES = {
     "en": ("What did you have for dinner?", ["Just some pasta.", "My brother plays tennis."]),
     "ja": ("夕飯は何を食べましたか？", ["パスタを食べました。", "兄はテニスをします。"]),
@@ -50,7 +54,20 @@ def test_a_conversation(bot):
         assert reply.errors == ()
         assert re.search(expected, reply.text)
         agents |= {candidate.agent for candidate in reply.candidates}
-    assert agents == {"aiml", "retrieval", "ask-retrieval"}
+    assert agents == {agent.name for agent in bot.agents}
+    assert len(agents) == 7
+
+
+def test_generators_write_ordinary_text_and_do_not_bluff(bot):
+    fact, news, name = GENERATED[bot.language]
+    assert bot.conversation().say(fact).agent is None
+    written = [
+        c for c in bot.conversation().say(news).candidates if re.search("hred|copy", c.agent)
+    ]
+    assert any(name in each.text for each in written)
+    for each in written:
+        assert re.fullmatch(r"[A-Z][\w ,.!?'-]*[.!?]|[\w、。！？]+[。！？]", each.text)
+        assert each.text[-1] in "?？" or not each.agent.startswith("ask")
 
 
 def test_seeded_conversations_repeat_across_threads(bot):

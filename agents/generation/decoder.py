@@ -65,12 +65,18 @@ class Decoder(nn.Module):
         inputs = self.dropout(self.embed(previous)) + before
         if self.copying:
             inputs = inputs + self.copying.selective_read(previous, memory)
-        hidden, after_last = self.lstm(inputs, state)
+        hidden, after_last = self._step(inputs, state) if state else self.lstm(inputs)
         features, copy_scores = self.readout(hidden) + after, hidden[..., :0]
         if self.copying:
             attended, copy_scores = self.copying(hidden, memory)
             features = features + attended
         return self.dropout(self.norm(features)), copy_scores, after_last
+
+    def _step(self, inputs: Tensor, state: State) -> tuple[Tensor, State]:
+        """One step as a cell: the whole-sequence kernel rearranges its weights at every call."""
+        [weights] = self.lstm.all_weights
+        hidden, cell = torch.lstm_cell(inputs[:, 0], (state[0][0], state[1][0]), *weights)
+        return hidden[:, None], (hidden[None], cell[None])
 
     def _chance(self, words: Tensor, features: Tensor, scores: Tensor, copied: Tensor) -> Tensor:
         """A word may be generated, or copied from any place where the query has it (equation 4)."""

@@ -14,6 +14,9 @@ from ensemble.storage.weights import load_weights, save_weights
 from .decoder import Decoder
 from .encoders import Memory, UtteranceEncoder
 
+WORDS = 7_000
+"""The most in a new network's vocabulary. Adaptation adds its own after them."""
+
 _FILE = "model.safetensors"
 
 

@@ -23,27 +23,28 @@ def beam_search(decoder: Decoder, memory: Memory, groups: int, width: int) -> Te
     chances, state = decoder.step(torch.full((batch,), END, device=device), memory, None)
     chances[:, : END + 1] = IMPOSSIBLE
     openings = chances.float().topk(groups)
-    rows = torch.arange(batch, device=device).repeat_interleave(groups * width)
-    memory = memory[rows]
-    said = openings.indices.reshape(-1, 1).repeat_interleave(width, dim=0)  # (rows, tokens)
+    histories = torch.arange(batch, device=device).repeat_interleave(groups * width)
+    said = openings.indices.reshape(-1, 1).repeat_interleave(width, dim=0)  # (beams, tokens)
     totals = torch.full((batch * groups, width), IMPOSSIBLE, device=device)
     totals[:, 0] = openings.values.flatten()
     firsts = width * torch.arange(batch * groups, device=device)[:, None]
+    sources = histories  # for each beam, its row in `state`
     for _ in range(LONGEST_TARGET):
-        ended = (said[:, -1] == END) | (said[:, -1] == PAD)
-        if ended.all():
+        is_live = said[:, -1] > END
+        if not len(live := is_live.nonzero()[:, 0]):
             break
-        chances, state = decoder.step(said[:, -1], memory, (state[0][:, rows], state[1][:, rows]))
-        best, words = _allowed(chances, said).topk(width)  # (rows, width)
-        best = best.float()
-        best[ended], words[ended] = IMPOSSIBLE, PAD
-        best[ended, 0] = 0
-        extended = (totals.reshape(-1, 1) + best).reshape(len(totals), -1)
-        totals, places = extended.topk(width)
-        rows = (firsts + places // width).flatten()
-        said = torch.cat(
-            [said[rows], words.reshape(len(totals), -1).gather(1, places).view(-1, 1)], 1
-        )
+        state = state[0][:, sources[live]], state[1][:, sources[live]]
+        chances, state = decoder.step(said[live, -1], memory[histories[live]], state)
+        # A beam that has ended has one way to go on: with padding, at no cost.
+        best = torch.full((len(said), width), IMPOSSIBLE, device=device)
+        best[:, 0] = 0
+        words = torch.full_like(best, PAD, dtype=torch.long)
+        best[live], words[live] = _allowed(chances.float(), said[live]).topk(width)
+        totals, places = (totals.view(-1, 1) + best).view(len(totals), -1).topk(width)
+        parents = (firsts + places // width).flatten()
+        chosen = words.view(len(totals), -1).gather(1, places).view(-1, 1)
+        said = torch.cat([said[parents], chosen], dim=1)
+        sources = (is_live.cumsum(dim=0) - 1)[parents]
     return said.view(batch, groups, width, -1)
 
 

@@ -11,13 +11,12 @@ from ensemble.training.lesson import Lesson, TooLittle
 from ensemble.training.loop import Schedule, fit
 
 from .batches import Batch, Pair
-from .networks import Network, Sizes
+from .networks import WORDS, Network, Sizes
 from .scoring import as_pairs, perplexity
 from .targets import Reader
 
 log = logging.getLogger(__name__)
 
-WORDS = 7_000
 NEW_WORDS = 3_000
 """The most that one adaptation adds."""
 

@@ -7,7 +7,6 @@ from pydantic import Field
 from torch import Tensor
 
 import ensemble
-from ensemble.resources.device import has_fast_bfloat16
 from ensemble.resources.vocabulary import END, PAD
 from ensemble.text.tokens import detokenise, tokenise
 
@@ -34,10 +33,10 @@ def write(
     histories = [[tokenise(t.text, language) for t in d.turns[-network.turns :]] for d in dialogues]
     numberings = [Numbering(network.vocabulary, turns[-1], network.copies) for turns in histories]
     pairs = [Pair(n.history(turns), [END]) for n, turns in zip(numberings, histories, strict=True)]
-    with torch.autocast(device.type, torch.bfloat16, len(pairs) > 1 and has_fast_bfloat16(device)):
-        memory = network.read(Batch.of(pairs, device).history)
-        replies = beam_search(network.decoder, memory, style.openings, style.beam)
-        merits = _merits(network.decoder, memory, replies.flatten(1, 2), style.dullness_penalty)
+    memory = network.read(Batch.of(pairs, device).history)
+    groups, width = (min(n, len(network.vocabulary)) for n in (style.openings, style.beam))
+    replies = beam_search(network.decoder, memory, groups, width)
+    merits = _merits(network.decoder, memory, replies.flatten(1, 2), style.dullness_penalty)
     best, beams = merits.view(replies.shape[:3]).max(dim=-1)  # (batch, openings)
     return [
         [

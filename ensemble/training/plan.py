@@ -12,6 +12,7 @@ from ..engine.member import Member
 from ..errors import EnsembleError
 from ..parts import Context, Settings
 from ..storage.folder import FORMAT, BotFolder
+from ..storage.settings import Table
 from .data import Data
 from .recipe import SCRATCH, Recipe
 from .words import Words
@@ -33,7 +34,7 @@ class Learner:
     place: Path
     """Of its folder, within a bot."""
     context: Callable[[], Context]
-    has_files: bool = False
+    has_table: bool = False
 
     @property
     def effort(self) -> float:
@@ -65,7 +66,7 @@ def learners(bot: Bot, folder: BotFolder) -> dict[str, Learner]:
         if hasattr(part := member.registration.resolve(), "train"):
             name = SELECTOR if member is bot.selector else member.name
             place = Path(member.registration.kind, member.name)
-            found.append(Learner(name, part, place, member.context, bool(member.table.files)))
+            found.append(Learner(name, part, place, member.context, member.table != Table()))
     return {learner.name: learner for learner in found}
 
 
@@ -82,7 +83,7 @@ def new_settings(recipe: Recipe, base: str, out: Path, parts: list[Learner]) -> 
         base = Path(os.path.relpath(Path(base).expanduser().resolve(), out)).as_posix()
     tables: dict[str, dict[str, Any]] = {"agents": dict(recipe.agents)}
     for learner in parts:
-        if recipe.start == SCRATCH and learner.has_files:
+        if recipe.start == SCRATCH and learner.has_table:
             kind, name = learner.place.parts
             table = tables.setdefault(kind, {})
             table[name] = {"inherit": False} | table.get(name, {})

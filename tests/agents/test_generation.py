@@ -9,6 +9,7 @@ from ensemble.resources.vocabulary import END, PAD, UNKNOWN, Vocabulary
 from ensemble.storage.corpus import Record
 from ensemble.text.tokens import detokenise
 from ensemble_agents.generation.batches import Batch, Numbering
+from ensemble_agents.generation.facts import asks_for_facts
 from ensemble_agents.generation.networks import CopyNetwork, HredNetwork, Sizes
 from ensemble_agents.generation.search import beam_search
 from ensemble_agents.generation.targets import Reader
@@ -115,3 +116,16 @@ def test_a_private_name_stays_out_of_the_vocabulary():
         "tea",
         "!",
     ]
+
+
+@pytest.mark.parametrize(
+    ("language", "about_the_world", "about_the_listener"),
+    [
+        ("en", "Hi. Who wrote Middlemarch?", "Have you read Middlemarch?"),
+        ("en", "how do i reset my router", "Why not?"),
+        ("ja", "水銀の沸点は何度ですか？", "どんな音楽が好きですか？"),
+    ],
+)
+def test_questions_of_fact_are_told_from_small_talk(language, about_the_world, about_the_listener):
+    assert asks_for_facts(about_the_world, language)
+    assert not asks_for_facts(about_the_listener, language)
