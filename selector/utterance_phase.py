@@ -9,7 +9,7 @@ import torch
 from torch import Tensor
 
 from ensemble.training.examples import Example
-from ensemble.training.lesson import Lesson, TooLittle
+from ensemble.training.lesson import Lesson, Measure, TooLittle
 from ensemble.training.loop import Schedule, fit
 
 from .critic import is_paraphrase
@@ -92,9 +92,9 @@ def train_network(network: Network, lesson: Lesson, adapts: bool) -> None:
     def against_nine() -> list[tuple[Tensor, Tensor, Tensor]]:
         return [compare(batch, batch.gold[None, :10]) for batch in held_out]
 
-    def accuracy() -> float:
+    def accuracy() -> Measure:
         won = [((others < gold) | ~wrong).all(dim=1) for gold, others, wrong in against_nine()]
-        return float(torch.cat(won).float().mean())
+        return Measure("% right of ten", 100 * float(torch.cat(won).float().mean()))
 
     schedule = Schedule(lesson.epochs or 3, 3e-4 if adapts else 1e-3, weight_decay=0.05)
     fit(network, Table(train, rows).batches, loss, accuracy, schedule, lesson)

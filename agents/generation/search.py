@@ -11,6 +11,8 @@ from .encoders import Memory
 from .targets import LONGEST_TARGET
 
 _REPETITION_PENALTY = 2.0
+_COPY_BONUS = 1.0
+"""For an unknown word of the query: it is often a name, and the subject."""
 
 
 def beam_search(decoder: Decoder, memory: Memory, groups: int, width: int) -> Tensor:
@@ -35,6 +37,7 @@ def beam_search(decoder: Decoder, memory: Memory, groups: int, width: int) -> Te
             break
         state = state[0][:, sources[live]], state[1][:, sources[live]]
         chances, state = decoder.step(said[live, -1], memory[histories[live]], state)
+        chances[:, len(decoder.bias) :] += _COPY_BONUS
         # A beam that has ended has one way to go on: with padding, at no cost.
         best = torch.full((len(said), width), IMPOSSIBLE, device=device)
         best[:, 0] = 0

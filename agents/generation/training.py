@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 from ensemble.resources.vocabulary import Vocabulary
-from ensemble.training.lesson import Lesson, TooLittle
+from ensemble.training.lesson import Lesson, Measure, TooLittle
 from ensemble.training.loop import Schedule, fit
 
 from .batches import Batch, Pair
@@ -59,8 +59,8 @@ def train_network(
         # For each target, not each token: else a batch of short ones would count for more.
         return -network.decoder.likelihood(batch.target, memory).sum() / (10 * size)
 
-    def validate() -> float:
-        return -perplexity(network, validation)
+    def validate() -> Measure:
+        return Measure("perplexity", perplexity(network, validation), higher_is_better=False)
 
     fit(network, lambda: _batches(pairs, size), loss, validate, schedule, lesson)
     return network

@@ -17,6 +17,11 @@ from .encoders import Memory
 from .networks import Network
 from .search import beam_search
 
+_BREVITY = 2.0
+"""A cost for each reply, which weighs most on a short one such as "I see."."""
+_RARITY = 4.0
+"""How much less likely one unknown word is than <unk>, which stands for them all, in nats."""
+
 
 class Style(ensemble.Settings):
     openings: int = Field(6, ge=1, le=20)
@@ -57,5 +62,6 @@ def _merits(decoder: Decoder, memory: Memory, replies: Tensor, penalty: float) -
     replies, memory = replies.flatten(0, 1), memory[rows]
     here = decoder.likelihood(replies, memory).sum(dim=1)
     anywhere = decoder.likelihood(replies, memory.without(rows >= 0)).sum(dim=1)
-    merits = (here - penalty * anywhere) / (replies != PAD).sum(dim=1)
+    anywhere -= _RARITY * (replies >= len(decoder.bias)).any(dim=1)
+    merits = (here - penalty * anywhere - _BREVITY) / (replies != PAD).sum(dim=1)
     return merits.masked_fill(~(replies == END).any(dim=1), IMPOSSIBLE)

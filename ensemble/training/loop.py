@@ -11,7 +11,7 @@ from torch import Tensor, nn
 
 from ..resources.device import has_fast_bfloat16, pick_device
 from .checkpoint import Checkpoint
-from .lesson import Lesson
+from .lesson import Lesson, Measure
 from .team import team
 
 log = logging.getLogger(__name__)
@@ -46,11 +46,11 @@ def fit(
     model: nn.Module,
     batches: Callable[[], Sequence[Any]],
     loss: Callable[[Any], Tensor],
-    validate: Callable[[], float],
+    validate: Callable[[], Measure],
     schedule: Schedule,
     lesson: Lesson,
 ) -> None:
-    """Train `model`, and leave it at its best epoch. A higher validation score is better.
+    """Train `model`, and leave it at its best epoch.
 
     `batches` is called for each epoch, and shuffles with torch's generator. If the lesson's time
     is too short for the schedule, the learning rate falls faster, to reach 0 when the time is up.
@@ -93,9 +93,9 @@ def fit(
                     saved = monotonic()
             model.eval()
             with torch.no_grad():
-                [score] = agreed(validate())
-            log.info("%s, epoch %d: validation score %.4f.", lesson.name, at.epoch + 1, score)
-            checkpoint.note(score)
+                name, score, higher_is_better = validate()
+            log.info("Epoch %d, on the validation part: %.1f (%s).", at.epoch + 1, score, name)
+            checkpoint.note(*agreed(score if higher_is_better else -score))
             at.epoch, at.step = at.epoch + 1, 0
     model.load_state_dict(checkpoint.best)
     crew.free_memory()
