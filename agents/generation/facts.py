@@ -8,7 +8,8 @@ from ensemble.text import asks, sentences, words
 _PERSONAL = re.compile(
     r"""\b(?:you|your|yours|yourself|u|ya|favou?rite|seen|heard|remember|right|huh|\w+n't)\b
     | あなた | 好き | 好み | 思い | 思う | 知って | ご存 | 予定 | 最近 | 普段 | 派 | [よね][?？]
-    | [てで]い?ますか | ましたか | され | したこと | いかが | [たる]のです | んですか | ません | ます[?？]""",
+    | [てで]い?ますか | ましたか | され | したこと | いかが | [たる]のです
+    | んですか | ません | ます[?？]""",
     re.VERBOSE | re.IGNORECASE,
 )
 _FEWEST_WORDS = 4  # with the question mark; "Why not?" leans on what came before

@@ -31,8 +31,10 @@ def train_network(
 ) -> Network:
     """A new network, or `start` with the lesson's new words, trained on the reader's targets."""
     targets, held_out = list(reader.targets(lesson.train)), list(reader.targets(lesson.validation))
-    if len(targets) < _FEWEST or not held_out:
+    if len(targets) < _FEWEST:
         raise TooLittle(f"{len(targets)} examples are too few")
+    if not held_out:
+        raise TooLittle("too few dialogues to hold some out")
     texts = map(reader.public_texts, dict.fromkeys(lesson.train))
     if start is None:
         network, enough, rate = kind(Vocabulary().extended(texts, WORDS), sizes), 1_000_000, 8e-3

@@ -3,6 +3,7 @@
 import logging
 import math
 import tempfile
+from contextlib import nullcontext
 from dataclasses import astuple, dataclass
 from functools import partial
 from pathlib import Path
@@ -171,8 +172,10 @@ class Run:
         """On the validation part and the test part, with the part built as for a chat."""
         if not (self.team.is_main_process and hasattr(learner.part, "measure")):
             return [None, None]
+        # An index can wait for the first chat, but no weights may be kept unmeasured.
+        limit = self.clock.enforced if hasattr(learner.part, "complete") else nullcontext
         try:
-            with self.clock.enforced():
+            with limit():
                 part = learner.part.build(learner.context())
                 pieces = (self.data.of(learner.name, piece) for piece in ("validation", "test"))
                 return [part.measure(records) for records in pieces]
