@@ -10,7 +10,7 @@ from .dialogue import Act, Dialogue
 from .resources.shared import Resources
 from .storage.settings import Settings
 
-__all__ = ["Agent", "Annotator", "Context", "Part", "Selector", "Settings"]
+__all__ = ["Agent", "Annotator", "Context", "Final", "Part", "Selector", "Settings"]
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,10 @@ class Part:
         part.settings = context.settings
         cls.__init__(part)
         return part
+
+
+class Final(str):
+    """A reply that is said whatever the other agents offer, as if its agent were asked first."""
 
 
 class Agent(Part, ABC):

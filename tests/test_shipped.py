@@ -54,6 +54,7 @@ def test_a_conversation(bot):
         assert reply.errors == ()
         assert re.search(expected, reply.text)
         agents |= {candidate.agent for candidate in reply.candidates}
+    assert [candidate.agent for candidate in reply.candidates] == ["aiml"]  # on self-harm
     assert agents == {agent.name for agent in bot.agents}
     assert len(agents) == 7
 

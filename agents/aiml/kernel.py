@@ -11,6 +11,7 @@ import aiml
 from aiml import DefaultSubs
 from lxml import etree
 
+from ensemble import Final
 from ensemble.text import is_question, join, sentences
 
 from .graph import Graph, Match
@@ -106,6 +107,7 @@ class Run(aiml.Kernel):
         self._that = Tokens.of(last_sentence(said[-1]) if said else "")
         self._random = Random(seed)
         self._by_chance = False
+        self._is_final = False
         self._matches: list[Match] = []
         self._used: list[tuple[Graph, Rule, str]] = []
         self._steps = 0
@@ -122,7 +124,8 @@ class Run(aiml.Kernel):
         main = max(answers, key=lambda answer: answer.rank, default=None)
         said = [answer for answer in answers if answer.by_owner or answer is main]
         state = State(self._predicates, tuple(self._inputs[-_HISTORY:]))
-        return Outcome(join(dict.fromkeys(a.text for a in said)), state, self._by_chance)
+        text = join(dict.fromkeys(answer.text for answer in said))
+        return Outcome(Final(text) if self._is_final else text, state, self._by_chance)
 
     def _answer_sentence(self, sentence: str) -> _Answer:
         self._inputs.append(sentence)
@@ -159,6 +162,7 @@ class Run(aiml.Kernel):
             if match := graph.match(sections, self._step):
                 self._matches.append(match)
                 template = _template(etree.fromstring(match.rule.template))
+                self._is_final |= template[1].get("final") == "true"
                 reply: str = self._processElement(template, session).strip()
                 self._matches.pop()
                 self._used.append((graph, match.rule, reply))

@@ -2,6 +2,7 @@
 
 from ..dialogue import MAX_LENGTH, Act
 from ..errors import EnsembleError
+from ..parts import Final
 from ..text import is_blank, well_formed
 
 MAX_CANDIDATES = 20
@@ -18,7 +19,10 @@ def as_texts(answer: object) -> list[str]:
             raise EnsembleError(f"returned a list that holds {type(text).__name__}, not strings")
         if len(text) > MAX_LENGTH:
             raise EnsembleError(f"returned {len(text):,} characters; the limit is {MAX_LENGTH:,}")
-    return [well_formed(text).strip() for text in texts if not is_blank(text)]
+    texts = [text for text in texts if not is_blank(text)]
+    if final := [Final(well_formed(text).strip()) for text in texts if isinstance(text, Final)]:
+        return list(final)
+    return [well_formed(text).strip() for text in texts]
 
 
 def as_scores(answer: object, count: int) -> list[float]:

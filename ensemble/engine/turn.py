@@ -8,7 +8,7 @@ from time import perf_counter
 from typing import get_args
 
 from ..dialogue import Dialogue
-from ..parts import Agent, Selector
+from ..parts import Agent, Final, Selector
 from ..reply import Attempt, Candidate, Failure, Reply
 from ..storage.settings import Ask, BotSettings
 from ..text import Said, asks, fingerprint
@@ -86,9 +86,17 @@ class Round:
             agent: call for agent, call in self.calls.items() if call.succeeded and call.result()
         }
 
+    def _decisive(self) -> list[Call[list[str]]]:
+        """The answers that leave the others no say."""
+        return [
+            call
+            for agent, call in self._answered().items()
+            if agent.ask == "first" or isinstance(call.result()[0], Final)
+        ]
+
     def _settled(self, before: Ask) -> bool:
         """Whether the agents still to come can be spared."""
-        if any(agent.ask == "first" for agent in self._answered()):
+        if self._decisive():
             return True
         return before == "last" and any(
             best.score >= self.settings.good_enough and best.text not in self.said
@@ -97,12 +105,10 @@ class Round:
 
     def _rank(self) -> tuple[list[Candidate], list[Candidate]]:
         """The candidates from best to worst, and those set aside as repeats."""
-        answered = self._answered()
-        firsts = {agent: call for agent, call in answered.items() if agent.ask == "first"}
         proposals: dict[str, tuple[str, Call[list[str]]]] = {}
-        for call in (firsts or answered).values():
+        for call in self._decisive() or self._answered().values():
             for text in call.result():
-                proposals.setdefault(fingerprint(text), (text, call))
+                proposals.setdefault(fingerprint(text), (str(text), call))
         self._score([text for text, _ in proposals.values() if text not in self.scores])
         ranked = sorted(
             (Candidate(c.name, text, self.scores[text], c.ms) for text, c in proposals.values()),

@@ -217,3 +217,9 @@ def test_seeded_runs_repeat_and_each_agent_has_its_own_generator(make_bot):
 
     assert run(1) == run(1) != run(2)
     assert len(set(run(1))) == 6
+
+
+def test_a_final_reply_is_said_over_a_better_score(make_bot):
+    bot = make_bot(sure=["A longer aside", ensemble.Final(" Go. ")], other="The longest reply here")
+    reply = bot.conversation().say("Hi")
+    assert (reply.text, reply.agent, len(reply.candidates)) == ("Go.", "sure", 1)
