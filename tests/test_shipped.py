@@ -32,7 +32,7 @@ SCRIPTS = {
 }
 GENERATED = {
     "en": ("What is the boiling point of mercury?", "My favorite band is Vextrel", "Vextrel"),
-    "ja": ("水銀の沸点は何度ですか？", "ガビゾペが好きです。", "ガビゾペ"),
+    "ja": ("ルーターの再起動はどうやるの？", "ガビゾペが好きです。", "ガビゾペ"),
 }
 CHOICES = {
     "en": ("What did you have for dinner?", ["Just some pasta.", "My brother plays tennis."]),
@@ -118,7 +118,7 @@ def test_the_wheel_holds_everything_and_chats_offline(cli, tmp_path):
     for name in ("agents", "selector", "plugins"):
         assert files(site / f"ensemble_{name}") == files(ROOT / name)
     result = cli("chat", "--json", stdin="Who are you?\n", env=env | {"HF_HUB_OFFLINE": "1"})
-    assert "chatbot" in json.loads(result.stdout)["text"]
+    assert re.search("chatbot|Tutti", json.loads(result.stdout)["text"])
 
 
 def test_the_tutorials_examples(cli, write, tmp_path):

@@ -11,12 +11,14 @@ from .encoders import Memory
 from .targets import LONGEST_TARGET
 
 _REPETITION_PENALTY = 2.0
+_PLAUSIBLE = 3.5
+"""Nats below the likeliest word."""
 _COPY_BONUS = 1.0
 """For an unknown word of the query: it is often a name, and the subject."""
 
 
 def beam_search(decoder: Decoder, memory: Memory, groups: int, width: int) -> Tensor:
-    """Replies that end with END, unless they grew too long: (batch, groups, width, tokens).
+    """Replies that end with END, unless they failed or grew too long: (batch, groups, width, tokens).
 
     Each group opens with another word, and its beams compete only with each other. Left to
     compete, all beams soon spell one dull reply in slightly different ways.
@@ -24,11 +26,11 @@ def beam_search(decoder: Decoder, memory: Memory, groups: int, width: int) -> Te
     batch, device = len(memory.summary), memory.summary.device
     chances, state = decoder.step(torch.full((batch,), END, device=device), memory, None)
     chances[:, : END + 1] = IMPOSSIBLE
-    openings = chances.float().topk(groups)
+    opening_chances, openings = _likeliest(chances.float(), groups)
     histories = torch.arange(batch, device=device).repeat_interleave(groups * width)
-    said = openings.indices.reshape(-1, 1).repeat_interleave(width, dim=0)  # (beams, tokens)
+    said = openings.reshape(-1, 1).repeat_interleave(width, dim=0)  # (beams, tokens)
     totals = torch.full((batch * groups, width), IMPOSSIBLE, device=device)
-    totals[:, 0] = openings.values.flatten()
+    totals[:, 0] = opening_chances.flatten()
     firsts = width * torch.arange(batch * groups, device=device)[:, None]
     sources = histories  # for each beam, its row in `state`
     for _ in range(LONGEST_TARGET):
@@ -42,13 +44,20 @@ def beam_search(decoder: Decoder, memory: Memory, groups: int, width: int) -> Te
         best = torch.full((len(said), width), IMPOSSIBLE, device=device)
         best[:, 0] = 0
         words = torch.full_like(best, PAD, dtype=torch.long)
-        best[live], words[live] = _allowed(chances.float(), said[live]).topk(width)
+        best[live], words[live] = _likeliest(_allowed(chances.float(), said[live]), width)
         totals, places = (totals.view(-1, 1) + best).view(len(totals), -1).topk(width)
         parents = (firsts + places // width).flatten()
         chosen = words.view(len(totals), -1).gather(1, places).view(-1, 1)
         said = torch.cat([said[parents], chosen], dim=1)
         sources = (is_live.cumsum(dim=0) - 1)[parents]
     return said.view(batch, groups, width, -1)
+
+
+def _likeliest(chances: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """Where a model is sure, its other words are errors, and their beams end in padding."""
+    best, words = chances.topk(count)
+    is_error = best < best[:, :1] - _PLAUSIBLE
+    return best.masked_fill(is_error, IMPOSSIBLE), words.masked_fill(is_error, PAD)
 
 
 def _allowed(chances: Tensor, said: Tensor) -> Tensor:

@@ -64,7 +64,7 @@ def test_a_batched_search_finds_what_single_ones_do(network):
 
 
 def test_a_model_that_loves_one_word_and_unk_neither_loops_nor_says_unk(network):
-    network.decoder.bias[[UNKNOWN, 5, 6]] = 20
+    network.decoder.bias[[UNKNOWN, 5, 6, 7, 8]] = 20
     memory = network.read(batch(network, ["a", "b"]).history)
     groups = beam_search(network.decoder, memory, 4, 2)[0]
     assert len(set(groups[:, 0, 0].tolist())) == 4

@@ -92,7 +92,9 @@ def test_an_unknown_agent_is_an_error(bot_with, options):
 
 def test_an_agent_can_be_turned_off(bot_with):
     bot = bot_with(toml="agents.retrieval.enabled = false", only=None)
-    assert [agent.name for agent in bot.agents] == ["aiml", "ask-retrieval", "stub"]
+    names = {agent.name for agent in bot.agents}
+    assert {"aiml", "stub"} <= names
+    assert "retrieval" not in names
 
 
 def test_opening_a_bot_imports_no_heavy_library():

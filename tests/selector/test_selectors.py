@@ -2,7 +2,8 @@ import pytest
 import torch
 
 import ensemble
-from ensemble.training.examples import Example
+from ensemble.training.examples import Example, Examples
+from ensemble.training.lesson import Lesson
 from ensemble_selector.critic import is_paraphrase
 from ensemble_selector.nrs import Nrs
 
@@ -25,7 +26,9 @@ def test_training_learns_what_cosine_cannot(load, tmp_path):
     # answerN follows askN, though the encoder knows of no tie between them.
     examples = [Example((f"ask{n}",), f"answer{n}", (f"ask{n}",), "") for n in range(10)] * 300
     torch.manual_seed(0)
-    Nrs.train(load("nrs").selector.context(), examples, examples[:128], tmp_path / "selectors/nrs")
+    context, folder = load("nrs").selector.context(), tmp_path / "selectors/nrs"
+    given = Examples(examples, examples[:128])
+    Nrs.train(Lesson("selector", context, folder, tmp_path, [], [], None, lambda: given))
     bot = load("nrs")
     for n in range(10):
         scores = bot.score([f"ask{n}"], [*(f"answer{i}" for i in range(10)), f"ask{n}"])
