@@ -18,7 +18,7 @@ _COPY_BONUS = 1.0
 
 
 def beam_search(decoder: Decoder, memory: Memory, groups: int, width: int) -> Tensor:
-    """Replies that end with END, unless they failed or grew too long: (batch, groups, width, tokens).
+    """Replies, (batch, groups, width, tokens). One that failed or grew too long has no END.
 
     Each group opens with another word, and its beams compete only with each other. Left to
     compete, all beams soon spell one dull reply in slightly different ways.

@@ -51,7 +51,7 @@ class Recipe(Settings):
 
 def recipe_for(data: Sequence[Path], corpora: Path | None = None) -> Recipe:
     """The recipe that `data` names, or else the one that trains everything on those files."""
-    if not any(path.suffix == ".toml" for path in data):
+    if not any(path.suffix.lower() == ".toml" for path in data):
         return Recipe(corpus=[Corpus(path=path.expanduser().resolve()) for path in data])
     if len(data) > 1:
         raise EnsembleError("Give one recipe alone, or dialogue files alone.")
