@@ -65,7 +65,7 @@ class Aiml(ensemble.Agent):
         said, stale = Said(dialogue), []
         for outcome in self._outcomes(self._state(history), history, dialogue.query, seeds):
             if text := outcome.text:
-                if text not in said and not said.asks_again(text):
+                if not said.is_stale(text):
                     return text
                 stale.append(text)
         return min(stale, key=said.__contains__, default=None)

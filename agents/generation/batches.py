@@ -45,11 +45,9 @@ class Numbering:
         words, size = self._vocabulary.words, len(self._vocabulary)
         return [words[n] if n < size else self._query[n - size] for n in numbers if n > END]
 
-    def history(self, turns: Sequence[Tokens]) -> list[Numbers]:
-        return [[*self.encode(turn)[-LONGEST_TURN:], END] for turn in turns]
-
-    def pair(self, turns: Sequence[Tokens], target: Tokens) -> Pair:
-        return Pair(self.history(turns), [*self.encode(target), END])
+    def pair(self, turns: Sequence[Tokens], target: Tokens = ()) -> Pair:
+        history = [[*self.encode(turn)[-LONGEST_TURN:], END] for turn in turns]
+        return Pair(history, [*self.encode(target), END])
 
 
 @dataclass(frozen=True)

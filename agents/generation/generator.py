@@ -65,7 +65,7 @@ class Generator(ensemble.Agent):
         said, heard = Said(dialogue), {*words(dialogue.query, self.language), "?", "!"}
         for text in texts:
             is_echo = heard.issuperset(words(text, self.language))
-            if self.may_say(text) and not (is_echo or text in said or said.asks_again(text)):
+            if self.may_say(text) and not (is_echo or said.is_stale(text)):
                 yield text
 
     def may_say(self, text: str) -> bool:

@@ -11,7 +11,7 @@ from ensemble.resources.vocabulary import END, PAD
 from ensemble.text.tokens import detokenise, tokenise
 
 from .attention import IMPOSSIBLE
-from .batches import Batch, Numbering, Pair
+from .batches import Batch, Numbering
 from .decoder import Decoder
 from .encoders import Memory
 from .networks import Network
@@ -37,7 +37,7 @@ def write(
     language, device = dialogues[0].language, network.device
     histories = [[tokenise(t.text, language) for t in d.turns[-network.turns :]] for d in dialogues]
     numberings = [Numbering(network.vocabulary, turns[-1], network.copies) for turns in histories]
-    pairs = [Pair(n.history(turns), [END]) for n, turns in zip(numberings, histories, strict=True)]
+    pairs = [n.pair(turns) for n, turns in zip(numberings, histories, strict=True)]
     memory = network.read(Batch.of(pairs, device).history)
     groups, width = (min(n, len(network.vocabulary)) for n in (style.openings, style.beam))
     replies = beam_search(network.decoder, memory, groups, width)

@@ -29,4 +29,4 @@ class Retrieval(Retriever):
         )
         probes[1:] *= _CLAUSE_WEIGHT
         floor = self.settings.min_similarity + _STRICTER_FOR_QUESTIONS * asks(query)
-        return self.search(probes, floor, lambda text: text in said or said.asks_again(text))
+        return self.search(probes, floor, said.is_stale)

@@ -3,7 +3,9 @@
 import gzip
 import os
 import tempfile
+import tomllib
 from pathlib import Path
+from typing import Any
 
 from ..errors import EnsembleError
 
@@ -16,6 +18,13 @@ def read_text(path: Path, error: type[EnsembleError] = EnsembleError) -> str:
         raise error(f"Cannot read {path}: {cause.strerror}.") from None
     except UnicodeDecodeError:
         raise error(f"{path} is not UTF-8 text: save it as UTF-8.") from None
+
+
+def read_toml(path: Path, error: type[EnsembleError] = EnsembleError) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, error))
+    except tomllib.TOMLDecodeError as cause:
+        raise error(f"{path} is not valid TOML: {cause}.") from None
 
 
 def write_text(path: Path, text: str) -> None:

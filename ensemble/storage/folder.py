@@ -1,6 +1,5 @@
 """A bot folder, and the chain of bots that it extends."""
 
-import tomllib
 from dataclasses import dataclass
 from functools import reduce
 from pathlib import Path
@@ -8,7 +7,7 @@ from typing import Any, Self, get_args
 
 from ..dialogue import Language
 from ..errors import BotError
-from .files import read_text
+from .files import read_toml
 from .settings import BotSettings, Kind, Table, check
 
 FORMAT = 1
@@ -82,10 +81,7 @@ def _locate(bot: str | Path, base: Path) -> Path:
 
 
 def _read(file: Path) -> Layer:
-    try:
-        values = tomllib.loads(read_text(file, BotError))
-    except tomllib.TOMLDecodeError as error:
-        raise BotError(f"{file} is not valid TOML: {error}.") from None
+    values = read_toml(file, BotError)
     if isinstance(version := values.get("format"), int) and version > FORMAT:
         raise BotError(f"{file} has format {version}: upgrade dialogue-ensemble to open it.")
     if isinstance(encoder := values.get("encoder"), str) and (file.parent / encoder).is_dir():

@@ -33,6 +33,9 @@ class Said:
         questions = map(fingerprint, filter(is_question, sentences(text)))
         return any(len(question) > _TAG and question in self._seen for question in questions)
 
+    def is_stale(self, text: str) -> bool:
+        return text in self or self.asks_again(text)
+
     def __contains__(self, text: str) -> bool:
         return fingerprint(text) in self._seen or all(
             fingerprint(sentence) in self._seen for sentence in sentences(text)

@@ -48,9 +48,8 @@ class Data:
         for share in self.shares:
             times = share.corpus.readings(part)
             records += getattr(share, piece) * (times if piece == "train" else min(times, 1))
-        return sorted(
-            records, key=lambda record: record.id
-        )  # hashes: any first n are a fair sample
+        # The ids are hashes, so any first n are a fair sample.
+        return sorted(records, key=lambda record: record.id)
 
     def language(self) -> Language:
         """Japanese, if a third of the letters are: a kanji or kana says more than a letter."""

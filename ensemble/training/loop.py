@@ -63,9 +63,9 @@ def fit(
     at, began, saved = checkpoint.position, monotonic(), monotonic()
     resumed_at = at.done
 
-    def agreed(*values: float) -> list[float]:
+    def agreed(value: float) -> float:
         """The processes' clocks and roundings differ, and they must all decide alike."""
-        return list(crew.reduce(torch.tensor(values, device=device), "mean").tolist())
+        return float(crew.reduce(torch.tensor(value, device=device), "mean"))
 
     with resources.task(f"Training {lesson.name}") as report:
         while at.done < 1 and at.epoch - at.best_epoch <= schedule.patience:
@@ -83,7 +83,7 @@ def fit(
                 _update(model, optimizers, rate)
 
                 at.step += 1
-                [spent] = agreed((monotonic() - began) / max(lesson.deadline - began, 1e-9))
+                spent = agreed((monotonic() - began) / max(lesson.deadline - began, 1e-9))
                 by_time = resumed_at + (1 - resumed_at) * spent if spent > _GRACE else 0
                 at.done = max(at.done, by_time, (at.epoch + at.step / count) / schedule.epochs)
                 report(at.done, 1)
@@ -95,7 +95,7 @@ def fit(
             with torch.no_grad():
                 name, score, higher_is_better = validate()
             log.info("Epoch %d, on the validation part: %.1f (%s).", at.epoch + 1, score, name)
-            checkpoint.note(*agreed(score if higher_is_better else -score))
+            checkpoint.note(agreed(score if higher_is_better else -score))
             at.epoch, at.step = at.epoch + 1, 0
     model.load_state_dict(checkpoint.best)
     crew.free_memory()

@@ -1,7 +1,6 @@
 """Following a recipe: each part in turn is measured, trained, measured again, and kept or not."""
 
 import logging
-import math
 import tempfile
 from contextlib import nullcontext
 from dataclasses import astuple, dataclass
@@ -150,7 +149,7 @@ class Run:
             return Result("unchanged: worse on the validation part", before[1], after[1])
         return Result(KEPT, before[1], after[1])
 
-    def _lesson(self, learner: Learner, folder: Path, deadline: float = math.inf) -> Lesson:
+    def _lesson(self, learner: Learner, folder: Path, deadline: float) -> Lesson:
         scratch = self.shop.scratch / learner.name
         return Lesson(
             name=learner.name,

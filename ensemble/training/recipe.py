@@ -1,7 +1,6 @@
 """A recipe: which parts of a bot learn, and from which corpora."""
 
 import re
-import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, get_args
@@ -10,7 +9,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from ..dialogue import Language
 from ..errors import EnsembleError
-from ..storage.files import read_text
+from ..storage.files import read_toml
 from ..storage.settings import Settings, check
 
 SCRATCH = "scratch"
@@ -59,10 +58,7 @@ def recipe_for(data: Sequence[Path], corpora: Path | None = None) -> Recipe:
 
 
 def _read(file: Path, corpora: Path | None) -> Recipe:
-    try:
-        recipe = check(Recipe, tomllib.loads(read_text(file)), str(file))
-    except tomllib.TOMLDecodeError as error:
-        raise EnsembleError(f"{file} is not valid TOML: {error}.") from None
+    recipe = check(Recipe, read_toml(file), str(file))
 
     def located(corpus: Corpus) -> Corpus:
         beside = file.parent / corpus.path.expanduser()
