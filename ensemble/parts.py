@@ -64,6 +64,10 @@ class Selector(Part, ABC):
     def score(self, dialogue: Dialogue, texts: Sequence[str]) -> Sequence[float]:
         """How well each text would follow the dialogue, from 0 to 1, whatever the others are."""
 
+    def score_all(self, cases: Sequence[tuple[Dialogue, Sequence[str]]]) -> list[Sequence[float]]:
+        """For measuring. Override it where a batch is quicker."""
+        return [self.score(dialogue, texts) for dialogue, texts in cases]
+
 
 class Annotator(Part, ABC):
     @abstractmethod
