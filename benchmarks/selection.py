@@ -12,9 +12,9 @@ from pathlib import Path
 from scipy.stats import binomtest
 
 import ensemble
+from ensemble.evaluation.next_turn import next_turn_cases
 from ensemble.storage.corpus import read_corpus
 from ensemble.training.splits import split
-from ensemble_selector.cases import next_turn_cases
 
 CASES = 3_000
 SELECTORS = ("cosine", "cosine-context", "nrs")

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import torch
 
 import ensemble
+from ensemble.evaluation.next_turn import next_turn_cases
 from ensemble.storage.corpus import Record
 from ensemble.storage.weights import load_weights, save_weights
 from ensemble.training.lesson import Lesson, Measure
 
-from .cases import next_turn_cases
 from .network import TURNS, Network
 
 _FILE = "model.safetensors"
