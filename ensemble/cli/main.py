@@ -106,6 +106,26 @@ def _parser() -> argparse.ArgumentParser:
     train.add_argument("--device", help="auto, cpu, mps, cuda or cuda:N")
     train.add_argument("--corpora", type=Path, metavar="DIR", help="where a recipe's corpora are")
 
+    evaluate = commands.add_parser(
+        "evaluate", parents=[talk], help="see whether a bot beats its best agent on your data"
+    )
+    evaluate.add_argument(
+        "data", type=Path, nargs="+", metavar="DATA", help="judged cases, or dialogues"
+    )
+    evaluate.add_argument(
+        "--cases", type=_count, metavar="N", help="the most from each (500 replies, or all judged)"
+    )
+    evaluate.add_argument(
+        "--part",
+        choices=("all", "test"),
+        default="all",
+        help="all the dialogues, or the tenth that 'ensemble train' keeps for testing",
+    )
+    evaluate.add_argument(
+        "--no-agents", action="store_true", help="skip the slow table, for which the agents answer"
+    )
+    evaluate.add_argument("--json", action="store_true", help="print it all as one JSON object")
+
     plugins = commands.add_parser("plugins", parents=[bot], help="list parts, and what failed")
     plugins.add_argument("--build", action="store_true", help="also load each part's models")
     return parser

@@ -1,6 +1,7 @@
 """Judged cases: several replies to one context, each marked good or not. See docs/evaluation.md."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,6 +12,7 @@ from .corpus.omissions import Omissions
 from .corpus.source import MAX_MEGABYTES, opened, read_source
 
 _GLANCE = 1_000_000  # bytes
+_KEYS = re.compile(rb'"(context|candidates|good)"\s*:')
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,9 +59,7 @@ def holds_cases(path: Path) -> bool:
         return False
     with opened(path) as file:
         start = file.read(_GLANCE).replace(b"\0", b"")  # so that UTF-16 reads as ASCII
-    if any(key in start for key in (b'"turns":', b'"messages":', b'"utterances":')):
-        return False
-    return b'"candidates"' in start and b"{" in start.partition(b'"candidates"')[0]
+    return len(set(_KEYS.findall(start))) > 1
 
 
 def _case(values: Any, default_id: str) -> Case:
