@@ -34,11 +34,10 @@ def contest(bot: Bot, cases: Sequence[Case], description: str) -> list[Row]:
         for name in {each.system for each in case.candidates if each.system}:
             own = [each for each in case.candidates if each.system == name]
             alone.setdefault(name, {})[number] = _credit(own, scores[bot.selector.name][number])
-    agents = [paired(name, "agent", own, selector) for name, own in alone.items()]
     return [
         paired(bot.selector.name, "selector", dict(enumerate(selector)), selector),
         *(paired(name, "baseline", dict(enumerate(c)), selector) for name, c in credits.items()),
-        *sorted(agents, key=lambda row: (-row.accuracy, row.name)),
+        *(paired(name, "agent", own, selector) for name, own in alone.items()),
     ]
 
 

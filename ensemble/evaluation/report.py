@@ -16,14 +16,15 @@ _TITLES = {
     "next-turn": "the true next turn out of ten",
     "agents": "a reply close to the true one",
 }
+_LABELS = {"selector": "selector ({})", "agent": "{} alone"}
 _PROXY = (
     f"A reply is right when its meaning has a cosine over {PARAPHRASE} with the true reply's. This"
     " is a strict proxy: most good replies differ from the one that was said, and count as wrong."
     " So does an agent's silence."
 )
 _UNEVEN = (
-    "Some agents are in only some of the cases. Each is compared with the selector on the cases"
-    " that it is in, and the best is the one that does best against the selector there."
+    "Some agents are in only some of the cases. Each is compared with the selector on its own"
+    " cases (the last column), and the best is the one that does best against it."
 )
 
 
@@ -86,14 +87,14 @@ def _is_uneven(table: Table) -> bool:
 
 def _grid(table: Table) -> Grid:
     uneven = _is_uneven(table)
-    grid = output.table("", "")
-    for column in ("right", "95% interval", *["cases", "selector there"] * uneven):
+    grid = output.table("")
+    for column in ("right", "95% interval", *["cases", "selector"] * uneven):
         grid.add_column(column, justify="right", overflow="fold")
     for row in table.rows:
         cells = [f"{row.accuracy:.1%}", "{:.1%} to {:.1%}".format(*row.interval)]
         cells += [f"{row.cases:,.0f}", f"{row.selector_accuracy:.1%}"] * uneven
-        style = "bold" if row.kind == "selector" else ""
-        grid.add_row(plain(row.kind, "dim"), plain(row.name), *cells, style=style)
+        label = _LABELS.get(row.kind, "{}").format(row.name)
+        grid.add_row(plain(label), *cells, style="bold" if row.kind == "selector" else "")
     return grid
 
 
@@ -105,14 +106,20 @@ def _notes(table: Table) -> list[str]:
     if len(table.files) > 1:
         notes.append("Each file weighs the same, whatever its size.")
         if _is_uneven(table):
-            notes.append("A row covers only the cases that it is in; 'cases' is their worth.")
+            notes.append("A row covers only its own cases, and 'cases' is their effective number.")
     elif _is_uneven(table):
         notes.append(_UNEVEN)
     if table.test == "agents":
         notes.append(_PROXY)
-    if table.test == "judged" and not table.best_agent:
-        enough = f" in {FEWEST_CASES} cases or in half of them" if table.agents else ""
-        notes.append(f'No "system" is named{enough}, so there is no best agent to compare with.')
+        if not any(row.accuracy for row in table.rows):
+            notes.append("No reply came that close, so this table tells nothing: try more cases.")
+    if rare := len(table.agents) - len(table.rivals):
+        notes.append(
+            f"The verdict passes over agents in under {FEWEST_CASES} cases and under half of"
+            f" them ({rare:,})."
+        )
+    if table.test == "judged" and not table.agents:
+        notes.append('No "system" is named, so there is no best agent to compare with.')
     return notes
 
 

@@ -1,14 +1,14 @@
 """Accuracies, the verdict that follows from them, and their mean over several files."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from statistics import fmean
-from typing import Literal
+from typing import Literal, get_args
 
 from .chance import ALPHA, clopper_pearson, effective_cases, mcnemar
 
 Test = Literal["judged", "next-turn", "agents"]
-Kind = Literal["selector", "baseline", "agent", "ceiling"]
+Kind = Literal["selector", "baseline", "ceiling", "agent"]
 Outcome = Literal["better", "worse", "within chance"]
 
 FEWEST_CASES = 20
@@ -66,11 +66,15 @@ class Table:
         return [row for row in self.rows if row.kind == "agent"]
 
     @property
+    def rivals(self) -> list[Row]:
+        """The agents that are in enough cases to be called the best."""
+        enough = min(FEWEST_CASES, self.rows[0].cases / 2)
+        return [row for row in self.agents if row.cases >= enough or len(self.files) > 1]
+
+    @property
     def best_agent(self) -> Row | None:
         """The one that does best against the selector, since their cases may differ."""
-        enough = min(FEWEST_CASES, self.rows[0].cases / 2)
-        rivals = [row for row in self.agents if row.cases >= enough or len(self.files) > 1]
-        return min(rivals, key=lambda row: (round(row.lead, 9), -row.p), default=None)
+        return min(self.rivals, key=lambda row: (round(row.lead, 9), -row.p), default=None)
 
 
 def paired(name: str, kind: Kind, own: Mapping[int, float], selector: Sequence[float]) -> Row:
@@ -91,7 +95,18 @@ def mean(tables: Sequence[Table]) -> Table:
         for row in rows:
             groups.setdefault((row.name, row.kind), []).append(row)
     files = tuple(file for table in tables for file in table.files)
-    return Table(tables[0].test, files, [_mean_row(rows) for rows in groups.values()])
+    warnings = [f"see the warning on {table.files[0]}." for table in tables if table.warnings]
+    means = in_order(map(_mean_row, groups.values()))
+    return Table(tables[0].test, files, means, warnings=warnings)
+
+
+def in_order(rows: Iterable[Row]) -> list[Row]:
+    """By kind, and the agents from the most accurate down."""
+
+    def place(row: Row) -> tuple[int, float, str]:
+        return get_args(Kind).index(row.kind), -row.accuracy * (row.kind == "agent"), row.name
+
+    return sorted(rows, key=place)
 
 
 def _mean_row(rows: Sequence[Row]) -> Row:

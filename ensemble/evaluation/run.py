@@ -17,7 +17,7 @@ from .agents import answered
 from .contest import contest
 from .judged import tidy, usable
 from .next_turn import first_replies, next_turn_cases
-from .results import Row, Table, Test, mean
+from .results import Row, Table, Test, in_order, mean
 
 log = logging.getLogger(__name__)
 
@@ -122,9 +122,9 @@ def _table(bot: Bot, trial: _Trial, seed: int) -> Table:
     name, files = trial.path.name, (str(trial.path),)
     if trial.test != "agents":
         rows = contest(bot, trial.cases, f"Scoring {name}")
-        return Table(trial.test, files, rows, trial.left_out)
+        return Table(trial.test, files, in_order(rows), trial.left_out)
     cases, warnings = answered(bot, trial.cases, seed, f"Answering {name}")
     rows = contest(bot, cases, f"Scoring the answers to {name}")
     reach = fmean(any(each.good for each in case.candidates) for case in cases)
     ceiling = Row("a perfect choice", "ceiling", len(cases), reach, 0, reach - rows[0].accuracy)
-    return Table(trial.test, files, [*rows, ceiling], warnings=warnings)
+    return Table(trial.test, files, in_order([*rows, ceiling]), warnings=warnings)

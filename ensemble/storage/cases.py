@@ -1,6 +1,7 @@
 """Judged cases: several replies to one context, each marked good or not. See docs/evaluation.md."""
 
 import json
+import math
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -42,7 +43,7 @@ def read_cases(path: Path) -> list[Case]:
         try:
             cases.append(_case(json.loads(line), f"{path.name}:{number}"))
         except json.JSONDecodeError as error:
-            raise source.fault(number, f"expected one whole JSON object ({error.msg})") from None
+            raise source.fault(number, f"expected one JSON object a line ({error.msg})") from None
         except (RecursionError, ValueError, OverflowError):
             raise source.fault(number, "the JSON is too deep or has a huge number") from None
         except EnsembleError as error:
@@ -95,5 +96,5 @@ def _judged(values: Any, which: str) -> Judged:
         well_formed(values["text"] or ""),
         bool(values["good"]),
         None if system is None else well_formed(str(system)).strip() or None,
-        None if score is None else float(score),
+        None if score is None or math.isnan(score) else float(score),
     )

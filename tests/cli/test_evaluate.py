@@ -21,7 +21,7 @@ def test_tables_and_verdicts_stay_text(evaluate, write, write_corpus):
     corpus = write_corpus("talk.jsonl", [["shout", f"answer{n}"] for n in range(12)])
     printed = evaluate(write("[b]cases.jsonl", CASES), corpus).stdout
     assert "[b]cases.jsonl" in printed
-    assert re.search(r"longest +0\.0% +0\.0% to 30\.8%", printed)
+    assert re.search(r"selector \(longest\) +0\.0% +0\.0% to 30\.8%", printed)
     assert r"does not beat the best agent alone ([/x]\x1b[2J): 0.0% against 100.0%" in printed
     assert "out of ten, 12 cases" in printed
     assert "strict proxy" in printed

@@ -31,7 +31,7 @@ def test_files_as_programs_save_them(tmp_path, encoding, name):
 @pytest.mark.parametrize(
     ("bad", "cause"),
     [
-        (line()[:-5], "whole JSON"),
+        (line()[:-5], "one JSON object a line"),
         ("[1]", "one JSON object"),
         (line(context=[1]), '"context"'),
         (line(candidates=None), '"candidates"'),
