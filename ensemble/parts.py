@@ -60,6 +60,9 @@ class Agent(Part, ABC):
 
 
 class Selector(Part, ABC):
+    floor = 0.0
+    """When every candidate scores less than this, the bot says a fallback line instead."""
+
     @abstractmethod
     def score(self, dialogue: Dialogue, texts: Sequence[str]) -> Sequence[float]:
         """How well each text would follow the dialogue, from 0 to 1, whatever the others are."""

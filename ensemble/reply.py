@@ -37,9 +37,9 @@ class Attempt:
 class Reply:
     text: str
     agent: str | None
-    """None when nobody answered and the fallback line was said."""
+    """None when nobody answered well enough, and a fallback line was said."""
     candidates: tuple[Candidate, ...] = ()
-    """What the reply was chosen from, the winner first."""
+    """What the reply was chosen from, the best first."""
     repeats: tuple[Candidate, ...] = ()
     """Candidates set aside because they parrot the user or repeat the bot."""
     errors: tuple[Failure, ...] = ()

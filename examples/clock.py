@@ -15,4 +15,4 @@ class Clock(ensemble.Agent):
 
 @ensemble.hookimpl
 def register_agents(register: ensemble.Register) -> None:
-    register("clock", Clock, ask="first")  # its answer needs no second opinion
+    register("clock", Clock)

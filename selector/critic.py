@@ -2,7 +2,7 @@
 
 from torch import Tensor
 
-_PARAPHRASE = 0.7
+from ensemble.evaluation.critic import PARAPHRASE
 
 
 def is_paraphrase(gold: Tensor, candidates: Tensor) -> Tensor:
@@ -10,4 +10,4 @@ def is_paraphrase(gold: Tensor, candidates: Tensor) -> Tensor:
 
     gold: (batch, size) and candidates: (batch or 1, candidates, size), at unit length.
     """
-    return (candidates @ gold[..., None])[..., 0] > _PARAPHRASE
+    return (candidates @ gold[..., None])[..., 0] > PARAPHRASE

@@ -1,54 +1,63 @@
 """Neural Response Selection (section 3)."""
 
 from collections.abc import Sequence
+from typing import cast
 
-import torch
+from pydantic import Field
 
 import ensemble
 from ensemble.evaluation.next_turn import next_turn_cases
 from ensemble.storage.corpus import Record
-from ensemble.storage.weights import load_weights, save_weights
 from ensemble.training.lesson import Lesson, Measure
 
-from .network import TURNS, Network
+from .model import Model
+from .scorer import TURNS, Contest
 
-_FILE = "model.safetensors"
-_MEASURED = 1_000
+_FLOOR = 0.1
+_MEASURED = 500
 
 
 class Nrs(ensemble.Selector):
-    effort = 4
+    class Settings(ensemble.Settings):
+        floor: float | None = Field(None, ge=0, le=1)
+        reader: bool = True
+
+    settings: Settings
+    effort = 8
 
     def __init__(self) -> None:
-        arrays, about = load_weights(self.context.folder / _FILE)
-        self.encoder = self.context.resources.encoder(about["encoder"])
-        self.network = Network(self.encoder.size)
-        self.network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
-        self.network.to(self.encoder.device).eval().requires_grad_(False)
+        folder, resources = self.context.folder, self.context.resources
+        self.model = Model.load(folder, resources, self.settings.reader).for_scoring()
+        usual = _FLOOR if self.model.reader else 0  # the network alone cannot tell a poor reply
+        self.floor = usual if self.settings.floor is None else self.settings.floor
 
-    def score(self, dialogue: ensemble.Dialogue, texts: Sequence[str]) -> list[float]:
-        history = [turn.text for turn in dialogue.turns[-TURNS:]]
-        vectors = self.encoder.encode([*history, *texts])
-        return self.network.judge(vectors[: len(history)], vectors[len(history) :])
+    def score(self, dialogue: ensemble.Dialogue, texts: Sequence[str]) -> Sequence[float]:
+        return self.score_all([(dialogue, texts)])[0]
+
+    def score_all(
+        self, cases: Sequence[tuple[ensemble.Dialogue, Sequence[str]]]
+    ) -> list[Sequence[float]]:
+        contests = [
+            Contest([turn.text for turn in dialogue.turns[-TURNS:]], texts)
+            for dialogue, texts in cases
+            if texts
+        ]
+        chances = iter(self.model.chances(contests))
+        return [next(chances) if texts else [] for _, texts in cases]
 
     @classmethod
     def train(cls, lesson: Lesson) -> None:
-        from .utterance_phase import train_network
+        from .training import train
 
-        resources = lesson.context.resources
-        arrays, about = load_weights(lesson.context.folder / _FILE)
-        network = Network(resources.encoder().size)
-        adapts = not lesson.fresh and about["encoder"] == resources.encoder_name
-        if adapts:
-            network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
-        train_network(network, lesson, adapts)
-        arrays = {name: tensor.cpu().numpy() for name, tensor in network.state_dict().items()}
-        save_weights(lesson.folder / _FILE, arrays, {"encoder": resources.encoder_name}, int8=True)
+        settings = cast(Nrs.Settings, lesson.context.settings)
+        train(lesson, settings.reader)
 
     def measure(self, records: Sequence[Record]) -> Measure | None:
         cases = list(next_turn_cases(records, _MEASURED))
+        won = []
         with self.context.resources.task("Measuring the selector") as report:
-            self.encoder.keep([text for case in cases for texts in case for text in texts], report)
-        scores = (self.score(ensemble.Dialogue.of(history), texts) for history, texts in cases)
-        won = [gold > max(others) for gold, *others in scores]
+            for start in range(0, len(cases), 64):
+                scores = self.model.chances([Contest(*each) for each in cases[start : start + 64]])
+                won += [gold > max(others) for gold, *others in scores]
+                report(len(won), len(cases))
         return Measure("% right of ten", 100 * sum(won) / len(won)) if won else None

@@ -40,9 +40,9 @@ class AskRetrieval(Retriever):
             if len(question) >= shortest and not _LEANS_ON_CONTEXT.search(question):
                 yield (exchange.query, question), question
 
-    def respond(self, dialogue: ensemble.Dialogue) -> list[str]:
+    def found(self, dialogue: ensemble.Dialogue) -> dict[str, float]:
         if asks(dialogue.query):
-            return []  # the nearest question is the user's own, and any other is a dodge
+            return {}  # the nearest question is the user's own, and any other is a dodge
         recent = [turn.text for turn in dialogue.turns[-_RECENT_TURNS:] if turn.speaker == "bot"]
         probe = self.embed([dialogue.query])[0]
         if recent and asks(recent[-1]):

@@ -58,36 +58,52 @@ class Retriever(ensemble.Agent):
     def entries(self, exchange: Exchange) -> Iterable[Entry]:
         """What to index of an exchange."""
 
+    @abstractmethod
+    def found(self, dialogue: ensemble.Dialogue) -> dict[str, float]:
+        """Lines from the index, with their similarity."""
+
     def __init__(self) -> None:
         resources = self.context.resources
         self.words = resources.word_vectors()
         try:
-            self._indexes = [
-                self._index(
+            self.indexes = {
+                path: self._index(
                     path, corpus_files(path), partial(corpus_exchanges, path, resources.language)
                 )
-                for path in [*self.settings.files, *sorted(self.context.folder.glob("*.jsonl.gz"))]
-            ]
+                for path in [*self.corpora(), *self.learned()]
+            }
         except ensemble.EnsembleError as error:
             raise ensemble.BotError(str(error)) from None
         if self.settings.chitchat:
-            self._indexes.append(self._index(Path("chitchat-dataset"), [], chitchat_exchanges))
+            source = Path("chitchat-dataset")
+            self.indexes[source] = self._index(source, [], chitchat_exchanges)
         self.embed([])  # loads the encoder now, outside any turn's deadline
 
-    def search(self, probes: Vectors, floor: float, is_stale: Callable[[str], bool]) -> list[str]:
+    def corpora(self) -> list[Path]:
+        return self.settings.files
+
+    def learned(self) -> list[Path]:
+        return sorted(self.context.folder.glob("*.jsonl.gz"))
+
+    def respond(self, dialogue: ensemble.Dialogue) -> list[str]:
+        return list(self.found(dialogue))
+
+    def search(
+        self, probes: Vectors, floor: float, is_stale: Callable[[str], bool]
+    ) -> dict[str, float]:
         """The nearest lines that are not stale, down to `floor` and to `margin` below the best."""
         hits = [
             hit
-            for index in self._indexes
+            for index in self.indexes.values()
             for probe in probes
             for hit in self._nearest(index, probe)
         ]
-        texts: list[str] = []
+        texts: dict[str, float] = {}
         for (_, text), similarity in sorted(hits, key=lambda hit: -hit[1]):
             if similarity < floor or len(texts) == self.settings.candidates:
                 break
             if text not in texts and not is_stale(text):
-                texts.append(text)
+                texts[text] = similarity
                 floor = max(floor, similarity - self.settings.margin)
         return texts
 
@@ -146,7 +162,7 @@ class Retriever(ensemble.Agent):
     def measure(self, records: Sequence[Record]) -> Measure | None:
         language = self.context.resources.language
         histories = islice((h for record in records for h, _ in record.replies(2)), _MEASURED)
-        answered = [bool(self.respond(ensemble.Dialogue.of(h, language))) for h in histories]
+        answered = [bool(self.found(ensemble.Dialogue.of(h, language))) for h in histories]
         return Measure("% answered", 100 * sum(answered) / len(answered)) if answered else None
 
 

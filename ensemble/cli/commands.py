@@ -64,7 +64,8 @@ class Session:
             rows.add_row(*map(plain, cells), style=style)
 
         for place, candidate in enumerate(reply.candidates):
-            add("" if place else "*", candidate, "", "" if place else "bold")
+            won = reply.agent and not place
+            add("*" if won else "", candidate, "", "bold" if won else "")
         for candidate in reply.repeats:
             add("", candidate, " (already said)", "dim")
         notes = {agent.name: "no candidate" for agent in self.chat.bot.agents}
@@ -75,7 +76,8 @@ class Session:
         for name, note in notes.items():
             rows.add_row("", plain(name), "", "", plain(f"({note})"), style="dim")
         self.console.print(rows)
-        how = f"Chosen by {self.chat.bot.selector.name}" if reply.agent else "Nobody answered"
+        why_not = "No candidate scored well enough" if reply.candidates else "Nobody answered"
+        how = f"Chosen by {self.chat.bot.selector.name}" if reply.agent else why_not
         self.note(f"{how}. The turn took {reply.ms:.0f} ms.")
 
     def history(self, _: str) -> None:

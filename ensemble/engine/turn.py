@@ -39,6 +39,7 @@ class Round:
         self.said = Said(dialogue)
         self.calls: dict[Member[Agent], Call[list[str]]] = {}
         self.scores: dict[str, float] = {}
+        self.is_unscored = False
         self.errors: list[Failure] = []
 
     def play(self) -> Reply:
@@ -55,9 +56,10 @@ class Round:
         wait_until(end, self.calls.values())
         attempts = tuple(map(self._finish, self.calls))
         candidates, repeats = self._rank()
+        winner = candidates[0] if candidates and candidates[0].score >= self._floor() else None
         return Reply(
-            text=candidates[0].text if candidates else self._fallback(),
-            agent=candidates[0].agent if candidates else None,
+            text=winner.text if winner else self._fallback(),
+            agent=winner.agent if winner else None,
             candidates=tuple(candidates),
             repeats=tuple(repeats),
             errors=tuple(dict.fromkeys(self.errors)),
@@ -70,6 +72,12 @@ class Round:
         if failure := agent.finish(call):
             self.errors.append(failure)
         return Attempt(agent.name, agent in self._answered(), bool(failure), call.ms)
+
+    def _floor(self) -> float:
+        """There is none for a reply that needed no choosing, or when the selector has failed."""
+        if len(self.agents) == 1 or self._decisive() or self.is_unscored:
+            return 0
+        return self.selector.load().result().floor
 
     def _fallback(self) -> str:
         """The line that has been said least."""
@@ -99,7 +107,8 @@ class Round:
         if self._decisive():
             return True
         return before == "last" and any(
-            best.score >= self.settings.good_enough and best.text not in self.said
+            best.score >= max(self.settings.good_enough, self._floor())
+            and best.text not in self.said
             for best in self._rank()[0][:1]
         )
 
@@ -126,6 +135,7 @@ class Round:
         call.wait(max(self.settings.deadline, _SELECTOR_SECONDS))
         if failure := self.selector.finish(call):
             self.errors.append(failure)
+            self.is_unscored = True
         self.scores.update(
             zip(texts, [0.0] * len(texts) if failure else call.result(), strict=True)
         )

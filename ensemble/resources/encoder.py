@@ -1,22 +1,39 @@
 """A frozen transformers model that turns a text into vectors."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from threading import Lock
+from typing import NamedTuple
 
 import numpy as np
 import torch
 from tokenizers import Tokenizer
+from torch.nn.functional import normalize
+from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel
 from transformers.utils import logging
 
 from .device import has_fast_bfloat16, pick_device
-from .index import Vectors, unit
+from .index import Vectors
 
 MAX_TOKENS = 64
 _BATCH = 64
+_PADDING = 64  # tokens
 _REMEMBERED = 4096
+
+
+class Reading(NamedTuple):
+    """What the encoder made of some texts, on its device."""
+
+    numbers: dict[str, int]
+    vectors: torch.Tensor
+    """(texts, 2, size)."""
+    states: list[torch.Tensor]
+    """For each text, the middle layer's (tokens, size)."""
+
+    def rows(self, texts: Iterable[str]) -> list[int]:
+        return [self.numbers[text] for text in texts]
 
 
 class Encoder:
@@ -29,11 +46,14 @@ class Encoder:
     def __init__(self, folder: Path, device: str) -> None:
         logging.disable_progress_bar()
         self.device = pick_device(device)
-        self._model = AutoModel.from_pretrained(folder, use_safetensors=True).to(self.device).eval()
+        model = AutoModel.from_pretrained(folder, use_safetensors=True, dtype=torch.float32)
+        self._model = model.to(self.device).eval()
+        self.architecture: str = model.config.model_type
         self.size: int = self._model.config.hidden_size
         self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self._tokenizer.enable_truncation(MAX_TOKENS)
-        self._tokenizer.enable_padding(pad_id=self._model.config.pad_token_id or 0)
+        self._tokenizer.no_padding()
+        self._pad: int = self._model.config.pad_token_id or 0
         self._recent: OrderedDict[str, Vectors] = OrderedDict()
         self._kept: dict[str, Vectors] = {}
         self._lock = Lock()
@@ -82,15 +102,56 @@ class Encoder:
         new = [text for text in dict.fromkeys(texts) if text not in self._kept]
         self._kept.update(zip(new, self.encode_corpus(new, report), strict=True))
 
+    def skim(self, texts: Iterable[str]) -> Reading:
+        """The vectors alone, which may be remembered."""
+        index = _numbered(texts)
+        return Reading(index, torch.from_numpy(self.encode(list(index))).to(self.device), [])
+
     @torch.no_grad()
-    def _run(self, texts: Sequence[str]) -> Vectors:
-        vectors = np.empty((len(texts), 2, self.size), np.float32)
-        for start in range(0, len(texts), _BATCH):
-            batch = self._tokenizer.encode_batch_fast(list(texts[start : start + _BATCH]))
-            ids = torch.tensor([each.ids for each in batch], device=self.device)
-            mask = torch.tensor([each.attention_mask for each in batch], device=self.device)
+    def read(self, texts: Iterable[str]) -> Reading:
+        index = _numbered(texts)
+        encodings = [each.ids for each in self._tokenizer.encode_batch_fast(list(index))]
+        vectors = torch.empty(len(index), 2, self.size, device=self.device)
+        states = [torch.empty(0)] * len(index)
+        for rows in _batches([len(ids) for ids in encodings]):
+            lengths = torch.tensor([len(encodings[row]) for row in rows], device=self.device)
+            unpadded = [torch.tensor(encodings[row]) for row in rows]
+            ids = pad_sequence(unpadded, batch_first=True, padding_value=self._pad).to(self.device)
+            mask = torch.arange(ids.shape[1], device=self.device) < lengths[:, None]
             layers = self._model(ids, attention_mask=mask, output_hidden_states=True).hidden_states
-            states = torch.stack([layers[-1], layers[len(layers) // 2]], dim=1).float()
-            summed = (states * mask[:, None, :, None]).sum(dim=2)  # (batch, 2, size)
-            vectors[start : start + _BATCH] = unit(summed.cpu().numpy())
-        return vectors
+            middle = layers[len(layers) // 2]
+            both = torch.stack([layers[-1], middle], dim=1).float()
+            vectors[rows] = normalize((both * mask[:, None, :, None]).sum(dim=2), dim=-1)
+            for row, tokens in zip(rows, middle, strict=True):
+                states[row] = tokens[: len(encodings[row])]
+        return Reading(index, vectors, states)
+
+    def lengths(self, texts: Sequence[str]) -> list[int]:
+        """In tokens."""
+        return [len(each) for each in self._tokenizer.encode_batch_fast(list(texts))]
+
+    def upper_layers(self) -> list[torch.nn.Module]:
+        """Those that come after a reading's states, in a model laid out as BERT is."""
+        layers = list(self._model.encoder.layer)
+        return layers[(len(layers) + 1) // 2 :]
+
+    def _run(self, texts: Sequence[str]) -> Vectors:
+        reading = self.read(texts)
+        return reading.vectors[reading.rows(texts)].cpu().numpy()
+
+
+def _numbered(texts: Iterable[str]) -> dict[str, int]:
+    return {text: row for row, text in enumerate(dict.fromkeys(texts))}
+
+
+def _batches(lengths: Sequence[int]) -> list[list[int]]:
+    """Row numbers, the longest first, cut wherever padding would cost more than another batch."""
+    batches: list[list[int]] = []
+    padding = 0
+    for row in sorted(range(len(lengths)), key=lambda row: -lengths[row]):
+        padding += lengths[batches[-1][0]] - lengths[row] if batches else 0
+        if not batches or padding > _PADDING or len(batches[-1]) == _BATCH:
+            batches.append([])
+            padding = 0
+        batches[-1].append(row)
+    return batches

@@ -115,4 +115,5 @@ def _prefers(text: str | None, reply: Reply, bot: Bot, history: tuple[Turn, ...]
     call.wait(bot.settings.deadline)
     if bot.selector.finish(call):
         return None
-    return text == reply.text or call.result()[0] > reply.candidates[0].score
+    bar = reply.candidates[0].score if reply.agent else bot.selector.load().result().floor
+    return text == reply.text or call.result()[0] > bar

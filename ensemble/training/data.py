@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 
 from ..dialogue import Language, Turn
 from ..errors import EnsembleError
+from ..storage.cases import read_cases
 from ..storage.corpus import Record, as_line, read_corpus
 from ..text import CJK
 from ..text.masking import mask
-from .recipe import Corpus
+from .recipe import Cases, Corpus
 from .splits import split
 
 log = logging.getLogger(__name__)
@@ -35,7 +36,8 @@ class Share:
 
 
 class Data:
-    def __init__(self, corpora: Sequence[Corpus]) -> None:
+    def __init__(self, corpora: Sequence[Corpus], cases: Sequence[Cases] = ()) -> None:
+        self.cases = {entry: read_cases(entry.path) for entry in cases}
         self.shares = [_share(corpus) for corpus in corpora]
         self.records = [r for share in self.shares for r in (*share.train, *share.held_out)]
         self.replies = sum(1 for record in self.records for _ in record.exchanges())
@@ -60,7 +62,8 @@ class Data:
         )
 
     def digest(self) -> str:
-        return hashlib.sha256("".join(map(as_line, self.records)).encode()).hexdigest()
+        text = "".join(map(as_line, self.records)) + "".join(map(repr, self.cases.values()))
+        return hashlib.sha256(text.encode()).hexdigest()
 
 
 def _share(corpus: Corpus) -> Share:

@@ -2,27 +2,31 @@
 
 import json
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
 from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
+from zlib import crc32
 
 from ..dialogue import Dialogue
 from ..engine.answers import as_texts
 from ..engine.bot import Bot
 from ..engine.member import Member
+from ..evaluation.next_turn import HISTORY
 from ..parts import Agent
+from ..storage.cases import Case
 from ..storage.corpus import Record, as_line, read_corpus
 from ..storage.files import write_atomically
+from ..text.masking import mask
 from .data import Data, Share
 from .plan import SELECTOR
 from .team import team
 
-HISTORY = 4
+BEST, PASSABLE, WRONG = 2, 1, 0
+AT_ONCE = 32
 _FOLDS = 5
-_AT_ONCE = 32
 
 
 class Example(NamedTuple):
@@ -31,6 +35,8 @@ class Example(NamedTuple):
     gold: str
     candidates: Sequence[str]
     group: str
+    grades: Mapping[str, int] | None = None
+    """For a judged case, how good each of its replies is. Its `candidates` are the wrong ones."""
 
     def texts(self) -> tuple[str, ...]:
         return (*self.history, self.gold, *self.candidates)
@@ -42,25 +48,57 @@ class Examples(NamedTuple):
 
 
 def selector_examples(bot: Bot, data: Data, scratch: Path, deadline: float) -> Examples:
-    """Making them may take half of the time. Each corpus's are kept in `scratch` once made."""
-    shares = [share for share in data.shares if share.corpus.readings(SELECTOR)]
-    crew, began = team(bot.settings.device), monotonic()
+    """Making them may take a third of the time."""
     examples = Examples([], [])
-    for number, share in enumerate(shares, 1):
-        file = scratch / f"examples-{number}.json"
-        if crew.is_main_process and not file.exists():
-            end = began + (deadline - began) / 2 * number / len(shares)
-            write_atomically(file, json.dumps(_examples(bot, share, end)).encode())
-        crew.wait_for_everyone()
-        train, validation = ([Example(*e) for e in each] for each in json.loads(file.read_bytes()))
+    end = monotonic() + (deadline - monotonic()) / 3
+    for share, made in made_once(_examples, bot, data, scratch / "examples", end):
+        train, validation = ([Example(*e) for e in each] for each in made)
         examples.train.extend(train * share.corpus.readings(SELECTOR))
         examples.validation.extend(validation)
+    for entry, cases in data.cases.items():
+        for case in cases:
+            if example := _judged(case, str(entry.path)):
+                # By its dialogue, where an id such as "12/3" names one.
+                if crc32(case.id.partition("/")[0].encode()) % 10:
+                    examples.train.extend([example] * entry.times)
+                else:
+                    examples.validation.append(example)
     return examples
 
 
+def made_once(
+    make: Callable[[Bot, Share, float], Any], bot: Bot, data: Data, stem: Path, end: float
+) -> Iterator[tuple[Share, Any]]:
+    """What `make` gives for each of the selector's corpora, as JSON that a stopped run keeps."""
+    shares = [share for share in data.shares if share.corpus.readings(SELECTOR)]
+    crew, began = team(bot.settings.device), monotonic()
+    for number, share in enumerate(shares, 1):
+        file = Path(f"{stem}-{number}.json")
+        if crew.is_main_process and not file.exists():
+            made = make(bot, share, began + (end - began) * number / len(shares))
+            write_atomically(file, json.dumps(made).encode())
+        crew.wait_for_everyone()
+        yield share, json.loads(file.read_bytes())
+
+
+def _judged(case: Case, group: str) -> Example | None:
+    """The good replies with the highest score are the best. A `gold` reply is above them all."""
+    history = [mask(text) for text in case.context if text.strip()][-HISTORY:]
+    gold = (case.gold or "").strip()
+    replies = [each for each in case.candidates if each.text.strip()]
+    top = max((each.score or 0 for each in replies if each.good), default=0)
+    grades = {mask(gold): BEST} if gold else {}
+    for each in replies:
+        is_best = not gold and (each.score or 0) == top
+        grade = (BEST if is_best else PASSABLE) if each.good else WRONG
+        text = mask(each.text)
+        grades[text] = max(grade, grades.get(text, WRONG))
+    best, wrong = ([text for text in grades if grades[text] == kind] for kind in (BEST, WRONG))
+    return Example(history, best[0], wrong, group, grades) if history and best else None
+
+
 def _examples(bot: Bot, share: Share, end: float) -> Examples:
-    corpus = share.corpus
-    group = corpus.group or str(corpus.path)
+    corpus, group = share.corpus, share.corpus.style
     learned = [*share.reserved, *share.train][: corpus.selector_dialogues]
     answered = learned[: len(share.reserved)]
     held_out = share.validation[: max(len(learned) // 20, 100)]
@@ -73,8 +111,8 @@ def _examples(bot: Bot, share: Share, end: float) -> Examples:
 def _encoded(bot: Bot, records: Sequence[Record], group: str, end: float) -> Iterator[Example]:
     """Examples without candidates, for as many dialogues as can be encoded before `end`."""
     with bot.resources.task("Encoding the selector's dialogues") as report:
-        for start in range(0, len(records), 4 * _AT_ONCE):
-            some = records[start : start + 4 * _AT_ONCE]
+        for start in range(0, len(records), 4 * AT_ONCE):
+            some = records[start : start + 4 * AT_ONCE]
             texts = [turn.text for record in some for turn in record.merged()]
             bot.resources.encoder().keep(texts, lambda *_: None)
             yield from (Example(*reply, (), group) for r in some for reply in r.replies(HISTORY))
@@ -93,14 +131,14 @@ def with_candidates(
     """
     indexed = any(corpus in agent.table.files for agent in bot.agents)
     for fold in [records[start::_FOLDS] for start in range(_FOLDS)] if indexed else [records]:
-        agents = [_without(agent, corpus, fold) for agent in bot.agents]
+        agents = [without(agent, corpus, fold) for agent in bot.agents]
         replies = [reply for record in fold for reply in record.replies(HISTORY)]
         with bot.resources.task(f"Candidates for {corpus.name}") as report:
-            for start in range(0, len(replies), _AT_ONCE):
-                some = replies[start : start + _AT_ONCE]
+            for start in range(0, len(replies), AT_ONCE):
+                some = replies[start : start + AT_ONCE]
                 texts = [text for history, gold in some for text in (*history, gold)]
                 bot.resources.encoder().keep(texts, lambda *_: None)
-                dialogues = [_dialogue(history, bot) for history, _ in some]
+                dialogues = [as_dialogue(history, bot) for history, _ in some]
                 answers = zip(*(agent.respond_all(dialogues) for agent in agents), strict=True)
                 for (history, gold), each in zip(some, answers, strict=True):
                     candidates = dict.fromkeys(t for answer in each for t in as_texts(answer))
@@ -110,11 +148,12 @@ def with_candidates(
                     return
 
 
-def _dialogue(history: Sequence[str], bot: Bot) -> Dialogue:
+def as_dialogue(history: Sequence[str], bot: Bot) -> Dialogue:
     return replace(Dialogue.of(history, bot.language), random=Random(history[-1]))
 
 
-def _without(member: Member[Agent], corpus: Path, held_out: Sequence[Record]) -> Agent:
+def without(member: Member[Agent], corpus: Path, held_out: Sequence[Record]) -> Agent:
+    """The agent as it would be if its files lacked these dialogues."""
     if corpus not in member.table.files:
         return member.load().result()
     unseen = {record.turns for record in held_out}

@@ -13,6 +13,7 @@ from ..storage.corpus import Record
 
 if TYPE_CHECKING:
     from .examples import Examples
+    from .talks import Talks
 
 
 class TooLittle(EnsembleError):
@@ -51,3 +52,5 @@ class Lesson:
     """Sentences that a generator should not learn to say."""
     deadline: float = math.inf
     """On the clock of `time.monotonic`."""
+    talks: Callable[[], "Talks"] | None = None
+    """For a selector: whole dialogues, as each agent would have carried them on."""

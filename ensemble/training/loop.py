@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from ..resources.device import has_fast_bfloat16, pick_device
 from .checkpoint import Checkpoint
 from .lesson import Lesson, Measure
-from .team import team
+from .team import agreed, team
 
 log = logging.getLogger(__name__)
 
@@ -49,11 +49,13 @@ def fit(
     validate: Callable[[], Measure],
     schedule: Schedule,
     lesson: Lesson,
-) -> None:
-    """Train `model`, and leave it at its best epoch.
+    on_step: Callable[[float], None] = lambda _: None,
+) -> float:
+    """Train `model`, and leave it at its best epoch. Returns that score, negated if low is good.
 
     `batches` is called for each epoch, and shuffles with torch's generator. If the lesson's time
     is too short for the schedule, the learning rate falls faster, to reach 0 when the time is up.
+    `on_step` is told before each step what share of the schedule is done.
     """
     resources = lesson.context.resources
     device, crew = pick_device(resources.device), team(resources.device)
@@ -62,10 +64,6 @@ def fit(
     checkpoint = Checkpoint(lesson.scratch / "checkpoint.safetensors", model, optimizers)
     at, began, saved = checkpoint.position, monotonic(), monotonic()
     resumed_at = at.done
-
-    def agreed(value: float) -> float:
-        """The processes' clocks and roundings differ, and they must all decide alike."""
-        return float(crew.reduce(torch.tensor(value, device=device), "mean"))
 
     with resources.task(f"Training {lesson.name}") as report:
         while at.done < 1 and at.epoch - at.best_epoch <= schedule.patience:
@@ -76,6 +74,7 @@ def fit(
             while at.step < count and at.done < 1:
                 turn = at.step * crew.num_processes + crew.process_index
                 torch.manual_seed(hash((lesson.seed, at.epoch, turn)))  # so a resumed run repeats
+                on_step(at.done)
                 rate = min(at.done / _WARM_UP + 0.1, 1 - at.done) * schedule.learning_rate
                 with torch.autocast(device.type, torch.bfloat16, has_fast_bfloat16(device)):
                     value = objective(steps[turn % len(steps)])
@@ -83,7 +82,7 @@ def fit(
                 _update(model, optimizers, rate)
 
                 at.step += 1
-                spent = agreed((monotonic() - began) / max(lesson.deadline - began, 1e-9))
+                spent = agreed(crew, (monotonic() - began) / max(lesson.deadline - began, 1e-9))
                 by_time = resumed_at + (1 - resumed_at) * spent if spent > _GRACE else 0
                 at.done = max(at.done, by_time, (at.epoch + at.step / count) / schedule.epochs)
                 report(at.done, 1)
@@ -95,10 +94,13 @@ def fit(
             with torch.no_grad():
                 name, score, higher_is_better = validate()
             log.info("Epoch %d, on the validation part: %.1f (%s).", at.epoch + 1, score, name)
-            checkpoint.note(agreed(score if higher_is_better else -score))
+            checkpoint.note(agreed(crew, score if higher_is_better else -score))
             at.epoch, at.step = at.epoch + 1, 0
+    if crew.is_main_process:
+        checkpoint.save()  # a part may have more to do, and be stopped in that
     model.load_state_dict(checkpoint.best)
     crew.free_memory()
+    return at.best_score
 
 
 def _optimizers(model: nn.Module, schedule: Schedule) -> list[torch.optim.Optimizer]:

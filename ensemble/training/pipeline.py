@@ -29,7 +29,8 @@ from .plan import (
     new_settings,
 )
 from .recipe import SCRATCH, Recipe
-from .team import team
+from .talks import selector_talks
+from .team import agreed, team
 from .workshop import Workshop, remove
 
 log = logging.getLogger(__name__)
@@ -65,7 +66,7 @@ class Run:
         self.recipe = recipe
         self.shop = shop
         self.clock = clock
-        self.data = Data(recipe.corpus)
+        self.data = Data(recipe.corpus, recipe.cases)
         base = base_bot(recipe, self.data)
         start = load(base, device=device)
         if failures := start.registry.failures:
@@ -119,7 +120,7 @@ class Run:
         return results
 
     def _is_wanted(self, name: str) -> bool:
-        enough = self.data.replies >= SELECTOR_REPLIES
+        enough = self.data.replies >= SELECTOR_REPLIES or bool(self.recipe.cases)
         return name != SELECTOR or enough or self.recipe.only is not None
 
     def _teach(self, learner: Learner, share_of_time: float) -> Result:
@@ -129,8 +130,7 @@ class Run:
         if self.team.is_main_process:
             remove(folder)  # what a killed run may have left
         self.team.wait_for_everyone()
-        left = torch.tensor(self.clock.end - now, device=self.team.device)
-        if (seconds := float(self.team.reduce(left, "mean"))) <= 0:
+        if (seconds := agreed(self.team, self.clock.end - now)) <= 0:
             return Result("unchanged: no time left")
         with tempfile.TemporaryDirectory() as spare:
             # Every process trains the same part, and only the first one's is kept.
@@ -165,6 +165,7 @@ class Run:
             epochs=self.recipe.epochs.get(learner.name),
             avoid=self.recipe.avoid,
             deadline=deadline,
+            talks=partial(selector_talks, self.bot, self.data, scratch, deadline),
         )
 
     def _measures(self, learner: Learner) -> list[Measure | None]:

@@ -28,8 +28,19 @@ class Corpus(Settings):
     group: str | None = None
     """Corpora in one style, whose replies serve as each other's wrong answers."""
 
+    @property
+    def style(self) -> str:
+        return self.group or str(self.path)
+
     def readings(self, part: str) -> int:
         return self.times.get(part, 1) if self.parts is None or part in self.parts else 0
+
+
+class Cases(Settings):
+    """Judged cases, from which only the selector learns."""
+
+    path: Path
+    times: PositiveInt = 1
 
 
 class Recipe(Settings):
@@ -42,6 +53,7 @@ class Recipe(Settings):
     agents: dict[str, dict[str, Any]] = Field(default_factory=dict)
     """Tables for the new bot.toml."""
     corpus: list[Corpus] = Field(min_length=1)
+    cases: list[Cases] = Field(default_factory=list)
 
     def parts_named(self) -> set[str]:
         tables = (names for corpus in self.corpus for names in (corpus.parts or (), corpus.times))
@@ -60,12 +72,13 @@ def recipe_for(data: Sequence[Path], corpora: Path | None = None) -> Recipe:
 def _read(file: Path, corpora: Path | None) -> Recipe:
     recipe = check(Recipe, read_toml(file), str(file))
 
-    def located(corpus: Corpus) -> Corpus:
-        beside = file.parent / corpus.path.expanduser()
-        path = beside if beside.exists() or not corpora else corpora / corpus.path
-        return corpus.model_copy(update={"path": path.resolve()})
+    def located(entry: Corpus | Cases) -> Corpus | Cases:
+        beside = file.parent / entry.path.expanduser()
+        path = beside if beside.exists() or not corpora else corpora / entry.path
+        return entry.model_copy(update={"path": path.resolve()})
 
     start = recipe.start
     if start and start not in (SCRATCH, *get_args(Language)):
         start = str(file.parent / start)
-    return recipe.model_copy(update={"start": start, "corpus": list(map(located, recipe.corpus))})
+    corpus, cases = (list(map(located, entries)) for entries in (recipe.corpus, recipe.cases))
+    return recipe.model_copy(update={"start": start, "corpus": corpus, "cases": cases})

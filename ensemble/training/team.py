@@ -3,6 +3,7 @@
 from datetime import timedelta
 from functools import cache
 
+import torch
 from accelerate import Accelerator, DistributedDataParallelKwargs, InitProcessGroupKwargs
 
 from ..resources.device import pick_device
@@ -16,3 +17,8 @@ def team(device: str) -> Accelerator:
     ]
     on_cpu = pick_device(device).type == "cpu"
     return Accelerator(cpu=on_cpu, device_placement=False, kwargs_handlers=handlers)
+
+
+def agreed(crew: Accelerator, value: float) -> float:
+    """The processes' clocks and roundings differ, and they must all decide alike."""
+    return float(crew.reduce(torch.tensor(value, device=crew.device), "mean"))

@@ -223,3 +223,30 @@ def test_a_final_reply_is_said_over_a_better_score(make_bot):
     bot = make_bot(sure=["A longer aside", ensemble.Final(" Go. ")], other="The longest reply here")
     reply = bot.conversation().say("Hi")
     assert (reply.text, reply.agent, len(reply.candidates)) == ("Go.", "sure", 1)
+
+
+class Wary(ensemble.Selector):
+    floor = 0.3
+
+    def score(self, dialogue, texts):
+        return [float(text) for text in texts]
+
+
+def test_when_every_candidate_is_poor_the_fallback_is_said(make_bot):
+    bot = make_bot("fallback = 'No idea.'", selector=Wary, a="0.1", b=lambda d: d.query + "0")
+    reply = bot.conversation().say("0.2")
+    assert (reply.text, reply.agent, texts(reply.candidates)) == ("No idea.", None, ["0.20", "0.1"])
+    assert bot.conversation().say("0.3").agent == "b"
+
+
+@pytest.mark.parametrize(
+    ("toml", "agents"),
+    [
+        ("", {"a": "0.1"}),
+        ("", {"a": ensemble.Final("0.1"), "b": "0.2"}),
+        ("agents.a.ask = 'first'", {"a": "0.1", "b": "0.2"}),
+        ("", {"a": "the selector fails on this", "b": "0.2"}),
+    ],
+)
+def test_the_floor_spares_a_reply_that_was_not_chosen_by_score(make_bot, toml, agents):
+    assert make_bot(toml, selector=Wary, **agents).conversation().say("Hi").agent == "a"
