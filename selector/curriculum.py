@@ -14,7 +14,7 @@ from ensemble.resources.device import has_fast_bfloat16
 from ensemble.training.examples import Example, Examples
 from ensemble.training.lesson import Lesson, Measure
 from ensemble.training.loop import Schedule, fit
-from ensemble.training.talks import Talk, Talks
+from ensemble.training.talks import EXCHANGES, Talk, Talks
 from ensemble.training.team import agreed, team
 
 from .histories import after_own_replies, after_picks
@@ -26,7 +26,6 @@ T = TypeVar("T")
 Batch = Callable[[], Sequence[Example]]
 """Made when its turn comes, since the scorer's picks change as it learns."""
 
-_TURNS_IN_A_TALK = 6
 _UTTERANCE_SHARE = 0.88  # of a limited time
 
 
@@ -101,10 +100,8 @@ class Curriculum:
         """Each is from one group, so that style does not give the gold reply away."""
         size, talks = self.scorer.batch_size, self.talks.train
         if stage.phase == "scheduled sampling":
-            most = stage.most and stage.most // _TURNS_IN_A_TALK
-            names = dict.fromkeys(talk.group for talk in talks)
-            kinds = [[talk for talk in talks if talk.group == name] for name in names]
-            chunks = _chunks(kinds, -(-size // _TURNS_IN_A_TALK), most)
+            most = stage.most and stage.most // EXCHANGES
+            chunks = _chunks(by_group(talks), -(-size // EXCHANGES), most)
             return [partial(self._sampled, chunk) for chunk in chunks]
         examples = self.examples.train
         if stage.phase == "conversation":

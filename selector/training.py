@@ -70,7 +70,7 @@ def calibrate(model: Model, validation: list[Example], adapts: bool) -> None:
 
 
 def _reader_stages(examples: Examples, rate: float) -> list[Stage]:
-    """The paper's stages, shortened: an example costs the reader 200 times as much."""
+    """The paper's stages, shortened: an example costs the reader far more."""
     epochs = min(max(20_000 // len(examples.train), 1), 3)
     return [
         Stage("utterance", epochs, rate, most=36_000),

@@ -3,16 +3,18 @@
 from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from statistics import fmean
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import torch
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, softplus
 
 from ensemble.training.examples import WRONG, Example
+from ensemble.training.talks import Talk
 
 from .scorer import Contest, Scorer
 
+Grouped = TypeVar("Grouped", Example, Talk)
 _OUT_OF = 10
 _ENOUGH_JUDGED = 4  # candidates; a case with so many is left as it was judged
 
@@ -22,9 +24,9 @@ class Trial(NamedTuple):
     right: list[bool]
 
 
-def by_group(examples: Iterable[Example]) -> list[list[Example]]:
-    groups: dict[str, list[Example]] = {}
-    for each in examples:
+def by_group(items: Iterable[Grouped]) -> list[list[Grouped]]:
+    groups: dict[str, list[Grouped]] = {}
+    for each in items:
         groups.setdefault(each.group, []).append(each)
     return list(groups.values())
 

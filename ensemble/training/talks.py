@@ -14,7 +14,7 @@ from ..storage.corpus.record import as_chat
 from .data import Data, Share
 from .examples import AT_ONCE, as_dialogue, made_once, without
 
-_EXCHANGES = 6  # as in the paper's dialogues
+EXCHANGES = 6  # as in the paper's dialogues
 _MOST = 64, 16  # of a corpus, to train on and to validate
 
 
@@ -90,4 +90,4 @@ def _replies(
 
 
 def _exchanges(record: Record) -> list[tuple[str, str]]:
-    return list(replace(record, turns=as_chat(record)).exchanges())[:_EXCHANGES]
+    return list(replace(record, turns=as_chat(record)).exchanges())[:EXCHANGES]
