@@ -1,5 +1,6 @@
 """The critic of section 1: weak supervision from the gold reply alone."""
 
+import torch
 from torch import Tensor
 
 from ensemble.evaluation.critic import PARAPHRASE
@@ -10,4 +11,4 @@ def is_paraphrase(gold: Tensor, candidates: Tensor) -> Tensor:
 
     gold: (batch, size) and candidates: (batch or 1, candidates, size), at unit length.
     """
-    return (candidates @ gold[..., None])[..., 0] > PARAPHRASE
+    return torch.einsum("bs,bcs->bc", gold, candidates) > PARAPHRASE

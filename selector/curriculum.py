@@ -38,6 +38,7 @@ class Stage:
     """Examples from each group in an epoch."""
     frozen: bool = False
     """Whether only the last block learns."""
+    weight_decay: float = 0.05
 
 
 PAPER = (
@@ -82,7 +83,7 @@ class Curriculum:
         def on_step(done: float) -> None:
             self._picking = done
 
-        schedule = Schedule(stage.epochs, stage.learning_rate, weight_decay=0.05)
+        schedule = Schedule(stage.epochs, stage.learning_rate, stage.weight_decay)
         if stage.phase == "scheduled sampling":  # it is not over until every history is of picks
             schedule = replace(schedule, patience=stage.epochs)
         self.scorer.requires_grad_(not stage.frozen).last_block().requires_grad_(True)
@@ -125,9 +126,8 @@ class Curriculum:
         with torch.autocast(device.type, torch.bfloat16, has_fast_bfloat16(device)):
             own = after_picks(self.scorer, talks, [True] * len(talks))
             groups = [*by_group(self.examples.validation), own]
-            return Measure(
-                "% right", accuracy(self.scorer, (trials(each, self._checked) for each in groups))
-            )
+            given = [trial for group in groups for trial in trials(group, self._checked)]
+            return Measure("% right", accuracy(self.scorer, given))
 
 
 def _chunks(groups: Sequence[Sequence[T]], size: int, most: int | None) -> list[list[T]]:

@@ -9,13 +9,13 @@ from typing import NamedTuple
 
 from ensemble.dialogue import Language
 from ensemble.text import CJK, fingerprint
+from ensemble.text.styles import STOPS, restyled
 from ensemble.text.tokens import detokenise, tokenise
 from ensemble.training.examples import BEST, WRONG, Example
 
 from .scorer import TURNS
 
 _CANDIDATES = 10
-_STOPS = ".!?。！？"
 
 
 class Drill(NamedTuple):
@@ -44,20 +44,32 @@ def drills(examples: Sequence[Example], random: Random) -> Iterator[Drill]:
         known: dict[str, tuple[str, int | None]] = {fingerprint(example.gold): (example.gold, BEST)}
         for text, grade in rivals:
             known.setdefault(key := fingerprint(text), (text, judged.get(key, grade)))
-        turns = random.choice((1, 2, *[TURNS] * 8))
-        history = [styled(text) for text in example.history[-turns:]]
+        history = [styled(text) for text in shortened(example.history, random)]
         yield Drill(history, {styled(text): grade for text, grade in known.values()})
 
 
+def shortened(history: Sequence[str], random: Random) -> Sequence[str]:
+    """Now and then as short as at the start of a chat."""
+    return history[-random.choice((1, 2, *[TURNS] * 8)) :]
+
+
+def refusal(example: Example, random: Random) -> str:
+    wording = random.choice(_stock("refusals", _language(example)))
+    return wording.replace("{}", example.history[-1].rstrip(STOPS))
+
+
+def _language(example: Example) -> Language:
+    return "ja" if re.search(f"[{CJK}]", example.gold) else "en"
+
+
 def _made_up(example: Example, stranger: str, random: Random) -> Iterator[str]:
-    language: Language = "ja" if re.search(f"[{CJK}]", example.gold) else "en"
-    query = example.history[-1]
+    language, query = _language(example), example.history[-1]
     if random.random() < 0.8:
         yield garbled(example.gold, random.choice([stranger, query]), language, random)
     if random.random() < 0.45:  # an echo, or a repeat of an earlier turn
         yield random.choice([query, *example.history[-TURNS:]])
     if random.random() < 0.5:
-        yield random.choice(_stock("refusals", language)).replace("{}", query.rstrip(_STOPS))
+        yield refusal(example, random)
     if random.random() < 0.1:
         yield random.choice(_stock("facts", language))
 
@@ -88,20 +100,6 @@ def garbled(text: str, other: str, language: Language, random: Random) -> str:
         case _:  # with a wrong end
             own[at + 1 :] = foreign[random.randrange(1, len(foreign) - 1) :]
     return detokenise(own, language)
-
-
-def restyled(text: str, random: Random) -> str:
-    """The text, or the same with its case and punctuation as someone else might type them."""
-    match random.randrange(10):
-        case 0:
-            return text.rstrip(_STOPS) or text
-        case 1:
-            return re.sub(rf"[{_STOPS},、]+(?!\d)", " ", text).strip().lower() or text
-        case 2:
-            return re.sub(r"(n't|'\w+|[.,!?](?!\d))", r" \1", text).lower()
-        case 3 | 4 | 5 | 6 if text[-1:].isalnum():
-            return text + ("." if text[-1].isascii() else "。")
-    return text
 
 
 @cache

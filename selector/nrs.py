@@ -10,7 +10,7 @@ from ensemble.evaluation.next_turn import next_turn_cases
 from ensemble.storage.corpus import Record
 from ensemble.training.lesson import Lesson, Measure
 
-from .model import Model
+from .model import ADDED, Model
 from .scorer import TURNS, Contest
 
 _FLOOR = 0.1
@@ -22,12 +22,16 @@ class Nrs(ensemble.Selector):
         floor: float | None = Field(None, ge=0, le=1)
         reader: bool = True
 
+        @property
+        def added(self) -> tuple[str, ...]:
+            return ADDED if self.reader else ()
+
     settings: Settings
     effort = 8
 
     def __init__(self) -> None:
         folder, resources = self.context.folder, self.context.resources
-        self.model = Model.load(folder, resources, self.settings.reader).for_scoring()
+        self.model = Model.load(folder, resources, self.settings.added).for_scoring()
         usual = _FLOOR if self.model.reader else 0  # the network alone cannot tell a poor reply
         self.floor = usual if self.settings.floor is None else self.settings.floor
 
@@ -50,7 +54,7 @@ class Nrs(ensemble.Selector):
         from .training import train
 
         settings = cast(Nrs.Settings, lesson.context.settings)
-        train(lesson, settings.reader)
+        train(lesson, settings.added)
 
     def measure(self, records: Sequence[Record]) -> Measure | None:
         cases = list(next_turn_cases(records, _MEASURED))

@@ -1,4 +1,4 @@
-"""The second scorer: a cross-encoder, in which each candidate attends to the history.
+"""A cross-encoder, in which each candidate attends to the history.
 
 The frozen lower half of the encoder reads each text alone. A history and its candidates are then
 packed into one row for three tuned layers, with a mask that keeps the candidates apart. So the
@@ -8,30 +8,27 @@ history is read once, and no score depends on another candidate.
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
 from random import Random
-from typing import Self
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import normalize, one_hot, softplus
+from torch.nn.functional import normalize, one_hot
 from torch.nn.utils.rnn import pad_sequence
 
+from ensemble.resources.adapters import adapted, through
 from ensemble.resources.encoder import Encoder, Reading
-from ensemble.training.examples import BEST, PASSABLE, WRONG, Example
+from ensemble.training.examples import WRONG, Example
 
-from .adapters import adapted
 from .critic import is_paraphrase
+from .grades import ABSENT, graded_loss
 from .negatives import Drill, drills
 from .scorer import TURNS, Contest, Scorer, texts_of
 
-ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
 _LAYERS = 3
 _HIDDEN = 256
 _CONTEXT_TOKENS = 32  # of each turn before the query
 _ROW_TEXTS = 16  # attention is quadratic, so more candidates get another row
 _ROW_TOKENS = 192  # in training, where each row is filled with as many candidates as fit
 _COSINE = 8.0
-_POINTWISE = 0.4
-"""The weight of saying whether each candidate is right, beside that of ranking them."""
 
 
 class Reader(Scorer):
@@ -44,13 +41,6 @@ class Reader(Scorer):
         self.head = nn.Sequential(
             nn.Linear(4 * encoder.size, _HIDDEN), nn.GELU(), nn.Linear(_HIDDEN, 2)
         )
-        self.train()
-
-    def train(self, mode: bool = True) -> Self:
-        """Without dropout, which on a CPU costs more than it gives."""
-        super().train(mode)
-        self.layers.eval()
-        return self
 
     def read(self, texts: Iterable[str]) -> Reading:
         return self.encoder.read(texts)
@@ -88,9 +78,7 @@ class Reader(Scorer):
         sees = (owner[:, :, None] == owner[:, None]) | (role[:, None] > 0)
         hidden = pad_sequence(tokens, batch_first=True)
         hidden = hidden + (one_hot(role, TURNS + 1).float() @ self.roles).to(hidden.dtype)
-        mask = (-1e4 * ~sees[:, None]).to(hidden.dtype)
-        for layer in self.layers:
-            hidden = layer(hidden, attention_mask=mask)
+        hidden = through(self.layers, hidden, sees)
         return normalize((one_hot(owner + 1)[..., 1:].mT.float() @ hidden.float()).float(), dim=-1)
 
     def loss(self, examples: Sequence[Example]) -> Tensor:
@@ -98,18 +86,17 @@ class Reader(Scorer):
         fitted = [self._fitted(drill) for drill in drills(examples, random)]
         contests = [Contest(drill.history, list(drill.grades)) for drill in fitted]
         reading = self.read(texts_of(contests))
-        losses = []
-        for drill, scores in zip(fitted, self(reading, contests), strict=True):
+        grades = []
+        for drill in fitted:
             meanings = reading.vectors[reading.rows(drill.grades), 0]
             alike = is_paraphrase(meanings[:1], meanings[None])[0].tolist()
-            kept = [
-                (place, WRONG if grade is None else grade)
-                for place, grade in enumerate(drill.grades.values())
-                if grade is not None or not alike[place]
+            row = [
+                (ABSENT if is_alike else WRONG) if grade is None else grade
+                for grade, is_alike in zip(drill.grades.values(), alike, strict=True)
             ]
-            places, grades = torch.tensor(kept, device=scores.device).T
-            losses.append(_graded_loss(scores[places], grades))
-        return torch.stack(losses).mean()
+            grades.append(torch.tensor(row, device=meanings.device))
+        scores = pad_sequence(list(self(reading, contests)), batch_first=True)
+        return graded_loss(scores, pad_sequence(grades, batch_first=True, padding_value=ABSENT))
 
     def last_block(self) -> nn.Module:
         return self.head
@@ -129,14 +116,3 @@ def query_cosines(reading: Reading, contests: Sequence[Contest]) -> Tensor:
     """Of every contest's texts in a row, each with its query."""
     pairs = [reading.rows([history[-1], text]) for history, texts in contests for text in texts]
     return reading.vectors[torch.tensor(pairs), 0].prod(dim=1).sum(dim=1)
-
-
-def _graded_loss(scores: Tensor, grades: Tensor) -> Tensor:
-    """Each grade should outscore those below it, and only what is not wrong should be above 0."""
-    right = grades > WRONG
-    sides = (softplus(-scores[right]), softplus(scores[~right]))
-    loss = _POINTWISE * torch.stack([side.mean() for side in sides if len(side)]).sum()
-    for grade in (BEST, PASSABLE):
-        if (level := grades == grade).any():
-            loss = loss + scores[grades <= grade].logsumexp(0) - scores[level].logsumexp(0)
-    return loss

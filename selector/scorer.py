@@ -1,7 +1,7 @@
 """What the curriculum needs of a scoring function, and the numbers that every one works on."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 import torch
@@ -46,14 +46,18 @@ class Scorer(nn.Module):
 
     @torch.no_grad()
     def scores(self, contests: Sequence[Contest]) -> list[Tensor]:
-        found: list[Tensor] = []
-        for start in range(0, len(contests), self.batch_size):
-            some = contests[start : start + self.batch_size]
-            found += self(self.read(texts_of(some)), some)
-        return found
+        return in_batches(
+            lambda some: self(self.read(texts_of(some)), some), contests, self.batch_size
+        )
 
     def log_odds(self, scores: Tensor) -> Tensor:
         return self.calibration[0] * scores + self.calibration[1]
+
+
+def in_batches(
+    score: Callable[[Sequence[Contest]], Sequence[Tensor]], contests: Sequence[Contest], size: int
+) -> list[Tensor]:
+    return [row for at in range(0, len(contests), size) for row in score(contests[at : at + size])]
 
 
 def texts_of(contests: Iterable[Contest]) -> list[str]:

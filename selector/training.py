@@ -1,25 +1,32 @@
-"""Training a selector: the paper's network, and then the reader, through the same curriculum."""
+"""Training a selector: each of its scorers in turn, through the same curriculum."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from time import monotonic
 
 import torch
 
 from ensemble.storage.weights import load_weights
-from ensemble.training.examples import Example, Examples
+from ensemble.training.examples import Example
 from ensemble.training.lesson import Lesson, TooLittle
 from ensemble.training.talks import Talks
 
 from .curriculum import PAPER, Curriculum, Stage
 from .model import FILE, Model
+from .scorer import Scorer
 from .validation import Trial, by_group, calibration, trials
 
-_NETWORK_SHARE = 0.15  # of a limited time, when a reader follows
+_SHORT_ENDING = (
+    Stage("conversation", 1, 1e-4, most=96, frozen=True),
+    Stage("conversation", 1, 2e-5, most=192),
+    Stage("scheduled sampling", 2, 2e-5, most=96),
+)
+_POOLED_SHARE = 0.13  # of the time that is left, when a reader follows
 _FEWEST_JUDGED = 50
 _ADAPTING = 0.3  # of the first learning rate, for weights that are trained already
 
 
-def train(lesson: Lesson, with_reader: bool) -> None:
+def train(lesson: Lesson, added: Collection[str]) -> None:
     examples = lesson.examples()
     if min(map(len, examples)) < 2:
         raise TooLittle(f"{sum(map(len, examples))} examples are too few")
@@ -28,11 +35,8 @@ def train(lesson: Lesson, with_reader: bool) -> None:
     encoder = resources.encoder_name
     adapts = not lesson.fresh and load_weights(folder / FILE)[1]["encoder"] == encoder
     torch.manual_seed(lesson.seed)
-    if adapts:
-        model = Model.load(folder, resources, with_reader)
-    else:
-        model = Model(resources, encoder, with_reader)
-    rate = PAPER[0].learning_rate * (_ADAPTING if adapts else 1)
+    model = Model.load(folder, resources, added) if adapts else Model(resources, encoder, added)
+    pace = _ADAPTING if adapts else 1
 
     texts = [text for part in examples for each in part for text in each.texts()]
     steps = (step for part in talks for talk in part for step in talk.steps)
@@ -40,22 +44,33 @@ def train(lesson: Lesson, with_reader: bool) -> None:
     with resources.task("Encoding the candidates") as report:
         model.encoder.keep(texts, report)
     if not adapts:
-        sample = texts[:: len(texts) // 20_000 + 1]
-        model.network.centre.copy_(model.network.read(sample).vectors.mean(dim=0))
+        centre = model.network.read(texts[:: len(texts) // 20_000 + 1]).vectors.mean(dim=0)
+        for pooled in filter(None, (model.network, model.matcher)):
+            pooled.centre.copy_(centre)
 
-    first = replace(PAPER[0], epochs=lesson.epochs or PAPER[0].epochs, learning_rate=rate)
-    share = _NETWORK_SHARE if model.reader else 1
-    # The network has more epochs than the reader, and would learn repeated cases by heart.
-    cases = {id(each): each for each in examples.train if each.grades}.values()
-    once = [*(each for each in examples.train if not each.grades), *cases]
-    curriculum = Curriculum(model.network, examples._replace(train=once), talks, checked=1_000)
-    curriculum.follow((first, *PAPER[1:]), _part_of(lesson, "network", share))
+    def teach(scorer: Scorer, stages: Sequence[Stage], share: float, checked: int) -> None:
+        name, end = type(scorer).__name__.lower(), lesson.deadline
+        own = replace(
+            lesson,
+            name=f"the {name}",
+            scratch=lesson.scratch / name,
+            deadline=monotonic() + (end - monotonic()) * share,
+        )
+        first = replace(stages[0], learning_rate=stages[0].learning_rate * pace)
+        Curriculum(scorer, examples, talks, checked).follow((first, *stages[1:]), own)
+
+    paper = (replace(PAPER[0], epochs=lesson.epochs or PAPER[0].epochs), *PAPER[1:])
+    teach(model.network, paper, _POOLED_SHARE if model.reader else 1, checked=1_000)
     if not adapts:
         line = calibration(model.network.scores, _trials(examples.validation), even=True)
         model.network.calibration.copy_(line)
+    if model.matcher:
+        first = Stage("utterance", lesson.epochs or 4, 2e-3, weight_decay=0.2)
+        teach(model.matcher, (first, *_SHORT_ENDING), _POOLED_SHARE, checked=1_000)
     if model.reader:
-        curriculum = Curriculum(model.reader, examples, talks, checked=150)
-        curriculum.follow(_reader_stages(examples, rate), _part_of(lesson, "reader", 0.97))
+        epochs = min(max(20_000 // len(examples.train), 1), 3)
+        first = Stage("utterance", epochs, 1e-3, most=36_000)
+        teach(model.reader, (first, *_SHORT_ENDING), 0.97, checked=150)
         calibrate(model, examples.validation, adapts)
     model.save(lesson.folder)
 
@@ -67,22 +82,6 @@ def calibrate(model: Model, validation: list[Example], adapts: bool) -> None:
     if is_judged or not adapts:
         given = _trials(judged if is_judged else validation)
         model.last.calibration.copy_(calibration(model.scores, given, even=not is_judged))
-
-
-def _reader_stages(examples: Examples, rate: float) -> list[Stage]:
-    """The paper's stages, shortened: an example costs the reader far more."""
-    epochs = min(max(20_000 // len(examples.train), 1), 3)
-    return [
-        Stage("utterance", epochs, rate, most=36_000),
-        Stage("conversation", 1, 1e-4, most=96, frozen=True),
-        Stage("conversation", 1, 2e-5, most=192),
-        Stage("scheduled sampling", 2, 2e-5, most=96),
-    ]
-
-
-def _part_of(lesson: Lesson, name: str, share: float) -> Lesson:
-    deadline = monotonic() + (lesson.deadline - monotonic()) * share
-    return replace(lesson, name=f"the {name}", scratch=lesson.scratch / name, deadline=deadline)
 
 
 def _trials(examples: list[Example]) -> list[Trial]:

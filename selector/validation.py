@@ -46,14 +46,10 @@ def trials(examples: Sequence[Example], most: int) -> list[Trial]:
     return made
 
 
-def accuracy(scorer: Scorer, groups: Iterable[Sequence[Trial]]) -> float:
-    """In percent. Every group weighs the same."""
-
-    def share(group: Sequence[Trial]) -> float:
-        picks = (int(row.argmax()) for row in scorer.scores([each.contest for each in group]))
-        return fmean(trial.right[pick] for trial, pick in zip(group, picks, strict=True))
-
-    return 100 * fmean(share(group) for group in groups if group)
+def accuracy(scorer: Scorer, given: Sequence[Trial]) -> float:
+    """In percent."""
+    rows = scorer.scores([trial.contest for trial in given])
+    return 100 * fmean(t.right[int(row.argmax())] for t, row in zip(given, rows, strict=True))
 
 
 def calibration(

@@ -1,7 +1,7 @@
 """A frozen transformers model that turns a text into vectors."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from threading import Lock
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import AutoModel
 from transformers.utils import logging
 
+from .adapters import through
 from .device import has_fast_bfloat16, pick_device
 from .index import Vectors
 
@@ -21,6 +22,9 @@ MAX_TOKENS = 64
 _BATCH = 64
 _PADDING = 64  # tokens
 _REMEMBERED = 4096
+
+Batch = tuple[list[int], torch.Tensor, torch.Tensor]
+"""The numbers of some texts of a like length, their padded rows, and which places hold a token."""
 
 
 class Reading(NamedTuple):
@@ -110,21 +114,32 @@ class Encoder:
     @torch.no_grad()
     def read(self, texts: Iterable[str]) -> Reading:
         index = _numbered(texts)
-        encodings = [each.ids for each in self._tokenizer.encode_batch_fast(list(index))]
         vectors = torch.empty(len(index), 2, self.size, device=self.device)
         states = [torch.empty(0)] * len(index)
-        for rows in _batches([len(ids) for ids in encodings]):
-            lengths = torch.tensor([len(encodings[row]) for row in rows], device=self.device)
-            unpadded = [torch.tensor(encodings[row]) for row in rows]
-            ids = pad_sequence(unpadded, batch_first=True, padding_value=self._pad).to(self.device)
-            mask = torch.arange(ids.shape[1], device=self.device) < lengths[:, None]
+        for rows, ids, mask in self._padded(list(index)):
             layers = self._model(ids, attention_mask=mask, output_hidden_states=True).hidden_states
             middle = layers[len(layers) // 2]
             both = torch.stack([layers[-1], middle], dim=1).float()
             vectors[rows] = normalize((both * mask[:, None, :, None]).sum(dim=2), dim=-1)
-            for row, tokens in zip(rows, middle, strict=True):
-                states[row] = tokens[: len(encodings[row])]
+            for row, tokens, length in zip(rows, middle, mask.sum(dim=1).tolist(), strict=True):
+                states[row] = tokens[:length]
         return Reading(index, vectors, states)
+
+    def halfway(self, texts: Sequence[str]) -> Iterator[Batch]:
+        """The states that `upper_layers` take, without the cost of running those."""
+        lower = self._model.encoder.layer[: -len(self.upper_layers())]
+        for rows, ids, mask in self._padded(texts):
+            with torch.no_grad():
+                states = through(lower, self._model.embeddings(ids), mask[:, None])
+            yield rows, states, mask
+
+    def _padded(self, texts: Sequence[str]) -> Iterator[Batch]:
+        encodings = [each.ids for each in self._tokenizer.encode_batch_fast(list(texts))]
+        for rows in _batches([len(ids) for ids in encodings]):
+            lengths = torch.tensor([len(encodings[row]) for row in rows], device=self.device)
+            unpadded = [torch.tensor(encodings[row]) for row in rows]
+            ids = pad_sequence(unpadded, batch_first=True, padding_value=self._pad).to(self.device)
+            yield rows, ids, torch.arange(ids.shape[1], device=self.device) < lengths[:, None]
 
     def lengths(self, texts: Sequence[str]) -> list[int]:
         """In tokens."""

@@ -4,12 +4,13 @@ from random import Random
 import pytest
 import torch
 
+from ensemble.text.styles import restyled
 from ensemble.training.examples import BEST, PASSABLE, WRONG, Example, Examples
 from ensemble.training.lesson import Lesson, Measure
 from ensemble.training.talks import Step, Talk, Talks
 from ensemble_selector.curriculum import PAPER, Curriculum, Stage
 from ensemble_selector.histories import after_own_replies, after_picks
-from ensemble_selector.negatives import drills, garbled, restyled
+from ensemble_selector.negatives import drills, garbled
 from ensemble_selector.network import Network
 from ensemble_selector.scorer import Contest
 from ensemble_selector.validation import Trial, calibration

@@ -1,12 +1,14 @@
 """Tuning copies of pretrained layers, while storing only a low-rank change to each matrix."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 
 import torch
 from torch import Tensor, nn
 from torch.nn.utils import parametrize
 
+ARCHITECTURES = ("bert", "roberta", "xlm-roberta")
+"""Those whose layers can be run apart from the model."""
 _RANK = 64
 
 
@@ -26,6 +28,8 @@ def adapted(layers: Sequence[nn.Module]) -> nn.ModuleList:
     for module in list(copies.modules()):
         if config := getattr(module, "config", None):
             config._attn_implementation = "eager"  # on a CPU, the fused one is slow backwards
+        if isinstance(module, nn.Dropout):
+            module.p = 0  # on a CPU, it costs more than it gives
         if isinstance(module, nn.Linear):
             weight = module.weight.detach()
             del module.weight
@@ -33,6 +37,14 @@ def adapted(layers: Sequence[nn.Module]) -> nn.ModuleList:
             adapter = _LowRank(*weight.shape).to(weight.device)
             parametrize.register_parametrization(module, "weight", adapter)
     return copies
+
+
+def through(layers: Iterable[nn.Module], hidden: Tensor, sees: Tensor) -> Tensor:
+    """hidden: (rows, tokens, size). sees: (rows, tokens or 1, tokens), where attention may go."""
+    mask = (-1e4 * ~sees[:, None]).to(hidden.dtype)
+    for layer in layers:
+        hidden = layer(hidden, attention_mask=mask)
+    return hidden
 
 
 def merge(layers: nn.Module) -> None:
