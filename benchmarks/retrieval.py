@@ -21,6 +21,7 @@ from ensemble.text import words
 from ensemble.training.splits import split
 
 INDEXED, ASKED = 20_000, 3_000
+NO_TOPIC = ("asides", "everyday")
 
 
 def main(language: Language, corpus: str) -> None:
@@ -30,6 +31,7 @@ def main(language: Language, corpus: str) -> None:
     starter = [
         (query, record.id, record.topic)
         for record in read_corpus(SHIPPED / language / "dialogues")
+        if record.topic not in NO_TOPIC
         for query, _ in record.exchanges()
     ]
     queries, ids, topics = map(np.array, zip(*starter, strict=True))
