@@ -4,7 +4,7 @@ from .dialogue import Act, Dialogue, Turn
 from .engine.bot import Bot, load
 from .engine.conversation import Conversation
 from .errors import BotError, EnsembleError, MessageError
-from .parts import Agent, Annotator, Final, Selector, Settings
+from .parts import Agent, Annotator, Final, Selector, Settings, Tagger
 from .plugins.hooks import Register, hookimpl
 from .reply import Candidate, Failure, Reply
 
@@ -25,6 +25,7 @@ __all__ = [
     "Reply",
     "Selector",
     "Settings",
+    "Tagger",
     "Turn",
     "hookimpl",
     "load",

@@ -6,9 +6,13 @@ from random import Random
 from typing import Literal, Self
 
 Language = Literal["en", "ja"]
+Threads = Sequence[Sequence[Sequence[str]]]
+"""Each is its comments, and each of those is its sentences."""
 
 USER = "user"
 BOT = "bot"
+
+ACTS = ("statement", "question", "suggestion", "response", "polite")
 
 MAX_LENGTH = 10_000
 """Characters in one message or one candidate."""

@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
-from .dialogue import Act, Dialogue
+from .dialogue import Act, Dialogue, Threads
 from .resources.shared import Resources
 from .storage.settings import Settings
+from .text import sentences
 
-__all__ = ["Agent", "Annotator", "Context", "Final", "Part", "Selector", "Settings"]
+__all__ = ["Agent", "Annotator", "Context", "Final", "Part", "Selector", "Settings", "Tagger"]
+
+_CONTEXT = 2  # sentences of the turn before
 
 
 @dataclass(frozen=True)
@@ -76,3 +79,15 @@ class Annotator(Part, ABC):
     @abstractmethod
     def annotate(self, dialogue: Dialogue) -> Sequence[Act]:
         """The speech acts of the dialogue's last turn, which is the user's or the bot's."""
+
+
+class Tagger(Annotator):
+    """An annotator that also tags whole threads, and learns from act-labelled conversations."""
+
+    @abstractmethod
+    def tag(self, threads: Threads) -> list[list[list[Act]]]:
+        """An act for each sentence of each comment of each thread."""
+
+    def annotate(self, dialogue: Dialogue) -> Sequence[Act]:
+        *earlier, last = (sentences(turn.text) for turn in dialogue.turns[-2:])
+        return self.tag([[*(each[-_CONTEXT:] for each in earlier), last]])[0][-1]

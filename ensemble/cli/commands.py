@@ -9,7 +9,7 @@ from rich.console import Console
 from ..engine.conversation import Conversation
 from ..errors import EnsembleError
 from ..reply import Candidate, Failure, Reply
-from .output import plain, table
+from .output import acts_text, plain, table
 
 
 class Session:
@@ -76,19 +76,21 @@ class Session:
         for name, note in notes.items():
             rows.add_row("", plain(name), "", "", plain(f"({note})"), style="dim")
         self.console.print(rows)
+        if reply.acts:
+            self.note(f"Your message: {acts_text(reply.acts)}.")
         why_not = "No candidate scored well enough" if reply.candidates else "Nobody answered"
         how = f"Chosen by {self.chat.bot.selector.name}" if reply.agent else why_not
         self.note(f"{how}. The turn took {reply.ms:.0f} ms.")
 
     def history(self, _: str) -> None:
-        """the conversation so far"""
+        """the conversation so far, with its speech acts"""
         if not self.chat.turns:
             return self.note("Nothing has been said yet.")
         rows = table("", "", "")
         rows.show_header = False
         for turn in self.chat.turns:
-            speaker, acts = turn.speaker.replace("user", "you"), [act.act for act in turn.acts]
-            rows.add_row(plain(speaker, "bold"), plain(turn.text), plain(", ".join(acts), "dim"))
+            speaker, acts = turn.speaker.replace("user", "you"), acts_text(turn.acts)
+            rows.add_row(plain(speaker, "bold"), plain(turn.text), plain(acts, "dim"))
         self.console.print(rows)
 
     def agents(self, _: str) -> None:

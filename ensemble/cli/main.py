@@ -110,7 +110,7 @@ def _parser() -> argparse.ArgumentParser:
         "evaluate", parents=[talk], help="see whether a bot beats its best agent on your data"
     )
     evaluate.add_argument(
-        "data", type=Path, nargs="+", metavar="DATA", help="judged cases, or dialogues"
+        "data", type=Path, nargs="+", metavar="DATA", help="judged cases, dialogues, or speech acts"
     )
     evaluate.add_argument(
         "--cases", type=_count, metavar="N", help="the most from each (500 replies, or all judged)"
@@ -125,6 +125,11 @@ def _parser() -> argparse.ArgumentParser:
         "--no-agents", action="store_true", help="skip the slow table, for which the agents answer"
     )
     evaluate.add_argument("--json", action="store_true", help="print it all as one JSON object")
+
+    tag = commands.add_parser("tag", parents=[bot], help="give each sentence its speech act")
+    tag.add_argument("file", type=Path, metavar="FILE", help="a thread, e-mail, or dialogues")
+    tag.add_argument("--device", help="auto, cpu, mps, cuda or cuda:N")
+    tag.add_argument("--json", action="store_true", help="print each thread as a line of JSON")
 
     plugins = commands.add_parser("plugins", parents=[bot], help="list parts, and what failed")
     plugins.add_argument("--build", action="store_true", help="also load each part's models")

@@ -1,13 +1,14 @@
 """Printing text from users, agents and files so that it stays text."""
 
+import io
 import json
 import logging
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stdout
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from rich.console import Console, Group, RenderableType
 from rich.live import Live
@@ -16,6 +17,7 @@ from rich.table import Table
 from rich.text import Text
 
 if TYPE_CHECKING:
+    from ..dialogue import Act
     from ..engine.bot import Bot
     from ..reply import Reply
 
@@ -35,6 +37,14 @@ def visible(text: str) -> str:
 def plain(text: str, style: str = "") -> Text:
     """A `Text` is never read as markup."""
     return Text(visible(text), style)
+
+
+def write_utf8() -> None:
+    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="replace")
+
+
+def acts_text(acts: "Iterable[Act]") -> str:
+    return ", ".join(f"{each.act} {each.probability:.2f}" for each in acts)
 
 
 def reply_fields(reply: "Reply") -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Checking what parts return. Anything else than the contract allows is that part's failure."""
 
-from ..dialogue import MAX_LENGTH, Act
+from ..dialogue import MAX_LENGTH, Act, Threads
 from ..errors import EnsembleError
 from ..parts import Final
 from ..text import is_blank, well_formed
@@ -39,3 +39,10 @@ def as_acts(answer: object) -> tuple[Act, ...]:
     if not isinstance(answer, list | tuple) or not all(isinstance(act, Act) for act in answer):
         raise EnsembleError("did not return a list of ensemble.Act")
     return tuple(Act(str(act.text), str(act.act), float(act.probability)) for act in answer)
+
+
+def as_tagged(answer: list[list[list[Act]]], threads: Threads) -> list[list[list[Act]]]:
+    tagged = [[list(as_acts(comment)) for comment in thread] for thread in answer]
+    if [list(map(len, each)) for each in tagged] != [list(map(len, each)) for each in threads]:
+        raise EnsembleError("did not return one act for each sentence")
+    return tagged

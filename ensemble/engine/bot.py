@@ -8,17 +8,17 @@ from threading import Event, Lock
 from time import perf_counter
 from typing import Any, Self, get_args
 
-from ..dialogue import Act, Dialogue, Turn
+from ..dialogue import Act, Dialogue, Threads, Turn
 from ..errors import BotError, MessageError, describe
-from ..parts import Agent, Annotator, Selector
+from ..parts import Agent, Annotator, Selector, Tagger
 from ..plugins.registry import Registry, discover
 from ..reply import Failure, Reply
 from ..resources.shared import Resources
 from ..storage.folder import BotFolder
 from ..storage.settings import Kind
-from .answers import as_acts, as_scores
+from .answers import as_acts, as_scores, as_tagged
 from .calls import wait_until
-from .conversation import Conversation, accept
+from .conversation import Conversation, accept, accept_thread
 from .member import Member
 from .turn import Round
 
@@ -96,18 +96,22 @@ class Bot:
             raise MessageError("score takes two lists of strings, and the history needs a query.")
         dialogue = Dialogue.of([accept(text) for text in history], self.language)
         texts = [accept(text) for text in texts]
-        return (
-            as_scores(self._loaded_selector().score(dialogue, texts), len(texts)) if texts else []
-        )
+        return as_scores(self.selector.built().score(dialogue, texts), len(texts)) if texts else []
 
-    def _loaded_selector(self) -> Selector:
-        try:
-            return self.selector.load().result()
-        except BotError:
-            raise
-        except (Exception, SystemExit) as error:
-            message = f"The selector '{self.selector.name}' did not load: {describe(error)}"
-            raise BotError(message) from error
+    def tag(self, comments: Sequence[Sequence[str]]) -> list[list[str]]:
+        """The act of each sentence of a thread. A comment is a list of sentences, or a text."""
+        (tagged,) = self.acts([accept_thread(comments)])
+        return [[each.act for each in comment] for comment in tagged]
+
+    def acts(self, threads: Threads) -> list[list[list[Act]]]:
+        """From the last tagger to register, so a user's own outranks the built-in one."""
+        for member in reversed(self.annotators):
+            if isinstance(tagger := member.built(), Tagger):
+                try:
+                    return as_tagged(tagger.tag(threads), threads)
+                except Exception as error:
+                    raise BotError(f"{member.name} failed to tag: {describe(error)}") from error
+        raise BotError("This bot has no tagger: enable [annotators.speech-acts] in its bot.toml.")
 
     def prepare(self) -> None:
         """Build the parts, side by side. Raises BotError for a mistake in the bot's own files.
@@ -119,7 +123,7 @@ class Bot:
             if not self._prepared.is_set():
                 self._load_parts()
                 self._prepared.set()
-        self._loaded_selector()
+        self.selector.built()
 
     def _load_parts(self) -> None:
         selector = self.selector.load()

@@ -11,7 +11,7 @@ from ..errors import MessageError
 from ..reply import Reply
 from ..storage.corpus import Record, as_chat
 from ..storage.transcript import read_transcript, write_transcript
-from ..text import is_blank, well_formed
+from ..text import is_blank, sentences, well_formed
 
 if TYPE_CHECKING:
     from .bot import Bot
@@ -32,6 +32,14 @@ def accept_message(text: str) -> str:
     if is_blank(text := accept(text)):
         raise MessageError("That message is empty.")
     return text
+
+
+def accept_thread(comments: object) -> list[list[str]]:
+    if isinstance(comments, list | tuple):
+        thread = [sentences(each) if isinstance(each, str) else each for each in comments]
+        if all(isinstance(c, list | tuple) and all(isinstance(s, str) for s in c) for c in thread):
+            return [list(map(well_formed, comment)) for comment in thread]
+    raise MessageError("tag takes a list of comments, each a list of sentences or a text.")
 
 
 class Conversation:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from threading import Lock
 from typing import Any, Generic, TypeVar, cast
 
-from ..errors import EnsembleError, describe
+from ..errors import BotError, EnsembleError, describe
 from ..parts import Context, Part
 from ..plugins.registry import Registration
 from ..reply import Failure
@@ -46,6 +46,16 @@ class Member(Generic[P]):
             if self._loading is None:
                 self._loading = Call(self.name, self._build)
             return self._loading
+
+    def built(self) -> P:
+        """The part, once it has loaded, for a caller that cannot do without it."""
+        try:
+            return self.load().result()
+        except BotError:
+            raise
+        except (Exception, SystemExit) as error:
+            part = f"The {self.registration.kind[:-1]} '{self.name}'"
+            raise BotError(f"{part} did not load: {describe(error)}") from error
 
     def _build(self) -> P:
         return cast(P, self.registration.resolve().build(self.context()))

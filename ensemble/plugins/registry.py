@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import partial
 from importlib.machinery import SourceFileLoader
-from importlib.metadata import entry_points
+from importlib.metadata import EntryPoint, entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import get_args
@@ -74,12 +74,16 @@ def discover(files: Iterable[Path], seconds: float) -> Registry:
 
 
 def _plugins(files: Iterable[Path]) -> Iterator[tuple[str, str, Callable[[], object]]]:
-    for point in sorted(entry_points(group="ensemble"), key=lambda point: point.name):
+    for point in sorted(entry_points(group="ensemble"), key=_built_in_first):
         yield point.name, f"{point.dist.name if point.dist else ''} ({point.value})", point.load
     for file in dict.fromkeys(file.expanduser().resolve() for file in files):
         if not file.is_file():
             raise BotError(f"There is no plugin file at {file}.")
         yield file.stem, str(file), partial(_import_file, file)
+
+
+def _built_in_first(point: EntryPoint) -> tuple[bool, str]:
+    return not (point.dist and point.dist.name == "dialogue-ensemble"), point.name
 
 
 def _import_file(file: Path) -> ModuleType:

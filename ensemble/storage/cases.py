@@ -10,9 +10,8 @@ from typing import Any
 from ..errors import EnsembleError
 from ..text import well_formed
 from .corpus.omissions import Omissions
-from .corpus.source import MAX_MEGABYTES, opened, read_source
+from .corpus.source import MAX_MEGABYTES, glance, read_source
 
-_GLANCE = 1_000_000  # bytes
 _KEYS = re.compile(rb'"(context|candidates|good)"\s*:')
 
 
@@ -56,11 +55,7 @@ def read_cases(path: Path) -> list[Case]:
 
 def holds_cases(path: Path) -> bool:
     """Whether a file is meant as judged cases, well formed or not, rather than as dialogues."""
-    if not path.is_file():
-        return False
-    with opened(path) as file:
-        start = file.read(_GLANCE).replace(b"\0", b"")  # so that UTF-16 reads as ASCII
-    return len(set(_KEYS.findall(start))) > 1
+    return len(set(_KEYS.findall(glance(path)))) > 1
 
 
 def _case(values: Any, default_id: str) -> Case:

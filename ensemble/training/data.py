@@ -6,14 +6,15 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from ..dialogue import Language, Turn
+from ..dialogue import Act, Language, Turn
 from ..errors import EnsembleError
+from ..storage.acts import read_labelled
 from ..storage.cases import read_cases
 from ..storage.corpus import Record, as_line, read_corpus
 from ..text import CJK
 from ..text.masking import mask
-from .recipe import Cases, Corpus
-from .splits import split
+from .recipe import Acts, Cases, Corpus
+from .splits import Splits, split, split_labelled
 
 log = logging.getLogger(__name__)
 
@@ -36,12 +37,16 @@ class Share:
 
 
 class Data:
-    def __init__(self, corpora: Sequence[Corpus], cases: Sequence[Cases] = ()) -> None:
+    def __init__(
+        self, corpora: Sequence[Corpus], cases: Sequence[Cases] = (), acts: Sequence[Acts] = ()
+    ) -> None:
+        self._labelled = [_labelled(entry) for entry in acts]
         self.cases = {entry: read_cases(entry.path) for entry in cases}
         self.shares = [_share(corpus) for corpus in corpora]
         self.records = [r for share in self.shares for r in (*share.train, *share.held_out)]
         self.replies = sum(1 for record in self.records for _ in record.exchanges())
-        if not self.replies:
+        self.records += [r for parts in self._labelled for part in parts for r in part]
+        if corpora and not self.replies:
             raise EnsembleError("No dialogue in the data has a reply to learn from.")
 
     def of(self, part: str, piece: str) -> list[Record]:
@@ -53,6 +58,10 @@ class Data:
         # The ids are hashes, so any first n are a fair sample.
         return sorted(records, key=lambda record: record.id)
 
+    def labelled(self, piece: str) -> list[Record]:
+        """The "train", "validation" or "test" conversations that have speech acts."""
+        return [record for parts in self._labelled for record in getattr(parts, piece)]
+
     def language(self) -> Language:
         """Japanese, if a third of the letters are: a kanji or kana says more than a letter."""
         sample = self.records[:: len(self.records) // 1000 + 1]
@@ -63,6 +72,7 @@ class Data:
 
     def digest(self) -> str:
         text = "".join(map(as_line, self.records)) + "".join(map(repr, self.cases.values()))
+        text += "".join(a.act for record in self.records for t in record.turns for a in t.acts)
         return hashlib.sha256(text.encode()).hexdigest()
 
 
@@ -82,6 +92,16 @@ def _share(corpus: Corpus) -> Share:
     return Share(corpus, train[reserve:], train[:reserve], validation, test)
 
 
+def _labelled(entry: Acts) -> Splits:
+    parts = split_labelled(read_labelled(entry.path, entry.relabel))
+    train, validation, test = (list(map(_masked, part[: entry.conversations])) for part in parts)
+    log.info(
+        "%s: %d labelled conversations to train on, %d to validate and %d to test.",
+        *(entry.path.name, len(train), len(validation), len(test)),
+    )
+    return Splits(train * entry.times, validation, test)
+
+
 def _masked(record: Record) -> Record:
     """Logs often have an address or a phone number for a speaker or an id, so those go too."""
     numbers: dict[str, int] = {}
@@ -89,6 +109,10 @@ def _masked(record: Record) -> Record:
     def speaker(name: str) -> str:
         return name if mask(name) == name else f"speaker {numbers.setdefault(name, len(numbers))}"
 
-    turns = tuple(Turn(speaker(turn.speaker), mask(turn.text)) for turn in record.turns)
+    def masked(turn: Turn) -> Turn:
+        acts = tuple(Act(mask(each.text), each.act) for each in turn.acts)
+        return Turn(speaker(turn.speaker), mask(turn.text), acts)
+
+    turns = tuple(map(masked, record.turns))
     digest = hashlib.sha256(repr([turn.text for turn in turns]).encode())
     return replace(record, id=digest.hexdigest()[:12], turns=turns)

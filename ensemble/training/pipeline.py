@@ -13,6 +13,7 @@ import torch
 
 from ..engine.bot import load
 from ..errors import EnsembleError, describe
+from ..storage.corpus import Record
 from ..storage.folder import BotFolder
 from .clock import Clock, OutOfTime
 from .data import Data
@@ -66,7 +67,7 @@ class Run:
         self.recipe = recipe
         self.shop = shop
         self.clock = clock
-        self.data = Data(recipe.corpus, recipe.cases)
+        self.data = Data(recipe.corpus, recipe.cases, recipe.acts)
         base = base_bot(recipe, self.data)
         start = load(base, device=device)
         if failures := start.registry.failures:
@@ -149,6 +150,9 @@ class Run:
             return Result("unchanged: worse on the validation part", before[1], after[1])
         return Result(KEPT, before[1], after[1])
 
+    def _records(self, learner: Learner, piece: str) -> list[Record]:
+        return self.data.labelled(piece) if learner.tags else self.data.of(learner.name, piece)
+
     def _lesson(self, learner: Learner, folder: Path, deadline: float) -> Lesson:
         scratch = self.shop.scratch / learner.name
         return Lesson(
@@ -156,8 +160,8 @@ class Run:
             context=learner.context(),
             folder=folder,
             scratch=scratch,
-            train=self.data.of(learner.name, "train"),
-            validation=self.data.of(learner.name, "validation"),
+            train=self._records(learner, "train"),
+            validation=self._records(learner, "validation"),
             sibling=partial(self.folder.stored, "agents"),
             examples=partial(selector_examples, self.bot, self.data, scratch, deadline),
             fresh=self.recipe.start == SCRATCH,
@@ -177,7 +181,7 @@ class Run:
         try:
             with limit():
                 part = learner.part.build(learner.context())
-                pieces = (self.data.of(learner.name, piece) for piece in ("validation", "test"))
+                pieces = (self._records(learner, piece) for piece in ("validation", "test"))
                 return [part.measure(records) for records in pieces]
         except OutOfTime:
             return [None, None]

@@ -10,7 +10,7 @@ from ..dialogue import Language
 from ..engine.bot import Bot
 from ..engine.member import Member
 from ..errors import EnsembleError
-from ..parts import Context, Settings
+from ..parts import Context, Settings, Tagger
 from ..storage.folder import FORMAT, BotFolder
 from ..storage.settings import Table
 from .data import Data
@@ -40,6 +40,11 @@ class Learner:
     def effort(self) -> float:
         """Its share of a limited time, against the other parts'."""
         return float(getattr(self.part, "effort", 1))
+
+    @property
+    def tags(self) -> bool:
+        """Whether it learns from act-labelled conversations, and not from dialogues."""
+        return issubclass(self.part, Tagger)
 
 
 def base_bot(recipe: Recipe, data: Data) -> str:
@@ -73,15 +78,29 @@ def learners(bot: Bot, folder: BotFolder) -> dict[str, Learner]:
 def chosen(recipe: Recipe, able: dict[str, Learner]) -> list[str]:
     if unknown := sorted(recipe.parts_named() - able.keys()):
         raise EnsembleError(f"No part that learns is named '{unknown[0]}' ({', '.join(able)}).")
-    wanted = (name for name in able if recipe.only is None or name in recipe.only)
-    return [name for name in wanted if any(corpus.readings(name) for corpus in recipe.corpus)]
+
+    def has_data(name: str) -> bool:
+        if able[name].tags:
+            return bool(recipe.acts)
+        return any(corpus.readings(name) for corpus in recipe.corpus)
+
+    wanted = [name for name in able if recipe.only is None or name in recipe.only]
+    if not (names := list(filter(has_data, wanted))):
+        raise EnsembleError(
+            "No chosen part learns from this data: a tagger needs act-labelled conversations, "
+            "and the other parts need dialogues."
+        )
+    return names
 
 
 def new_settings(recipe: Recipe, base: str, out: Path, parts: list[Learner]) -> dict[str, Any]:
     """The new bot.toml."""
     if base not in get_args(Language):
         base = Path(os.path.relpath(Path(base).expanduser().resolve(), out)).as_posix()
-    tables: dict[str, dict[str, Any]] = {"agents": dict(recipe.agents)}
+    tables: dict[str, dict[str, Any]] = {
+        "agents": dict(recipe.agents),
+        "annotators": dict(recipe.annotators),
+    }
     for learner in parts:
         if recipe.start == SCRATCH and learner.has_table:
             kind, name = learner.place.parts

@@ -9,6 +9,7 @@ from pydantic import Field, NonNegativeInt, PositiveInt
 
 from ..dialogue import Language
 from ..errors import EnsembleError
+from ..storage.acts import Relabel, is_labelled
 from ..storage.files import read_toml
 from ..storage.settings import Settings, check
 
@@ -43,6 +44,16 @@ class Cases(Settings):
     times: PositiveInt = 1
 
 
+class Acts(Settings):
+    """Act-labelled conversations, from which only taggers learn."""
+
+    path: Path
+    times: PositiveInt = 1
+    conversations: PositiveInt | None = None
+    """The most from each of its parts."""
+    relabel: list[Relabel] = Field(default_factory=list)
+
+
 class Recipe(Settings):
     start: str | None = Field(default=None, validation_alias="from")
     language: Language | None = None
@@ -51,8 +62,10 @@ class Recipe(Settings):
     epochs: dict[str, PositiveInt] = Field(default_factory=dict)
     avoid: re.Pattern[str] | None = None
     agents: dict[str, dict[str, Any]] = Field(default_factory=dict)
-    """Tables for the new bot.toml."""
-    corpus: list[Corpus] = Field(min_length=1)
+    annotators: dict[str, dict[str, Any]] = Field(default_factory=dict)
+    """These two are tables for the new bot.toml."""
+    corpus: list[Corpus] = Field(default_factory=list)
+    acts: list[Acts] = Field(default_factory=list)
     cases: list[Cases] = Field(default_factory=list)
 
     def parts_named(self) -> set[str]:
@@ -63,7 +76,11 @@ class Recipe(Settings):
 def recipe_for(data: Sequence[Path], corpora: Path | None = None) -> Recipe:
     """The recipe that `data` names, or else the one that trains everything on those files."""
     if not any(path.suffix.lower() == ".toml" for path in data):
-        return Recipe(corpus=[Corpus(path=path.expanduser().resolve()) for path in data])
+        paths = [path.expanduser().resolve() for path in data]
+        return Recipe(
+            corpus=[Corpus(path=path) for path in paths if not is_labelled(path)],
+            acts=[Acts(path=path) for path in paths if is_labelled(path)],
+        )
     if len(data) > 1:
         raise EnsembleError("Give one recipe alone, or dialogue files alone.")
     return _read(data[0], corpora)
@@ -71,8 +88,10 @@ def recipe_for(data: Sequence[Path], corpora: Path | None = None) -> Recipe:
 
 def _read(file: Path, corpora: Path | None) -> Recipe:
     recipe = check(Recipe, read_toml(file), str(file))
+    if not (recipe.corpus or recipe.acts):
+        raise EnsembleError(f"{file} names no data: add a [[corpus]] or [[acts]] table.")
 
-    def located(entry: Corpus | Cases) -> Corpus | Cases:
+    def located(entry: Corpus | Cases | Acts) -> Corpus | Cases | Acts:
         beside = file.parent / entry.path.expanduser()
         path = beside if beside.exists() or not corpora else corpora / entry.path
         return entry.model_copy(update={"path": path.resolve()})
@@ -80,5 +99,5 @@ def _read(file: Path, corpora: Path | None) -> Recipe:
     start = recipe.start
     if start and start not in (SCRATCH, *get_args(Language)):
         start = str(file.parent / start)
-    corpus, cases = (list(map(located, entries)) for entries in (recipe.corpus, recipe.cases))
-    return recipe.model_copy(update={"start": start, "corpus": corpus, "cases": cases})
+    lists = {key: list(map(located, getattr(recipe, key))) for key in ("corpus", "cases", "acts")}
+    return recipe.model_copy(update={"start": start, **lists})

@@ -2,9 +2,10 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from ..storage.acts import UNSPLIT
 from ..storage.corpus import Record
 
 
@@ -34,6 +35,15 @@ def split(records: Iterable[Record]) -> Splits:
             by_digest[digest]
         )
     return splits
+
+
+def split_labelled(named: Mapping[str, Sequence[Record]]) -> Splits:
+    """A file's own splits are kept. If it has none to validate on, its training part gives one."""
+    own = Splits(*(list(named.get(name, ())) for name in Splits._fields))
+    if not own.validation:
+        train, validation, more = split(own.train)
+        own = Splits(train + more, validation, own.test)
+    return Splits(*(a + b for a, b in zip(own, split(named.get(UNSPLIT, ())), strict=True)))
 
 
 def _digest(record: Record) -> int:

@@ -3,11 +3,13 @@ import torch
 
 import ensemble
 from ensemble.storage.weights import load_weights
-from ensemble.training.examples import Example, Examples
+from ensemble.training.examples import BEST, PASSABLE, WRONG, Example, Examples
 from ensemble.training.lesson import Lesson
 from ensemble_selector.critic import is_paraphrase
-from ensemble_selector.model import Model
+from ensemble_selector.grades import ABSENT, graded_loss
+from ensemble_selector.model import ADDED, Model
 from ensemble_selector.nrs import Nrs
+from ensemble_selector.reader import query_cosines
 from ensemble_selector.scorer import Contest
 
 PAPER_ALONE = "selectors.nrs.reader = false"
@@ -33,7 +35,7 @@ def untrained(load, tmp_path):
     """A bot whose reader has random adapters."""
     resources = load().resources
     torch.manual_seed(0)
-    model = Model(resources, resources.encoder_name, with_reader=True)
+    model = Model(resources, resources.encoder_name, ADDED)
     for name, weight in model.reader.named_parameters():
         if name.endswith(".up"):
             weight.data.normal_(std=0.05)
@@ -70,6 +72,24 @@ def test_a_stored_network_without_a_reader_is_used_and_adapted_as_it_is(load, te
     assert load().score(*case) == load(toml=PAPER_ALONE).score(*case)
     arrays, _ = load_weights(teach(pairs(10), folder="again") / "model.safetensors")
     assert not any(name.startswith("reader") for name in arrays)
+
+
+def test_a_stored_reader_without_a_matcher_scores_as_it_did(load, tmp_path):
+    resources, contest = load().resources, Contest(["ask1"], ["answer1", "answer2"])
+    Model(resources, resources.encoder_name, ["reader"]).save(tmp_path / "selectors/nrs")
+    bot = load()
+    model = bot.selector.built().model
+    cosines = query_cosines(model.reader.read(["ask1", *contest.texts]), [contest])
+    reader, network = (each.scores([contest])[0] for each in (model.reader, model.network))
+    expected = torch.sigmoid(reader + 1.5 * network + 5 * cosines)
+    assert bot.score(*contest) == pytest.approx(expected.tolist(), abs=1e-5)
+
+
+def test_each_grade_should_outscore_those_below_it():
+    grades = torch.tensor([[BEST, PASSABLE, WRONG, ABSENT]])
+    orders = [[9.0, 4, -9, 50], [4.0, 9, -9, 0], [-9.0, 4, 9, 0]]
+    right, swapped, reverse = (graded_loss(torch.tensor([each]), grades) for each in orders)
+    assert right < 0.02 < 4 < swapped < reverse
 
 
 def test_a_score_depends_on_neither_order_nor_company(untrained):

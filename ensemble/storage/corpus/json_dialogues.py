@@ -21,7 +21,7 @@ _NO_TURNS = 'a dialogue needs a list of "turns" or "messages"'
 
 
 def read_json(source: Source) -> Iterator[Record]:
-    for count, (number, place, values) in enumerate(_dialogues(source)):
+    for count, (number, place, values) in enumerate(conversations(source)):
         where = f"{source.path}, {place}"
         if record := _record(values, f"{source.path.name}:{number}", where, source.omissions):
             yield record
@@ -62,7 +62,7 @@ def as_line(record: Record) -> str:
     return json.dumps(values, ensure_ascii=False)
 
 
-def _dialogues(source: Source) -> Iterator[tuple[int, str, Any]]:
+def conversations(source: Source) -> Iterator[tuple[int, str, Any]]:
     """Each dialogue's values, after its number and its place in the file."""
     for line, values in _values(source):
         match values:

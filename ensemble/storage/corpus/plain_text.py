@@ -27,11 +27,11 @@ _RULE = re.compile(r"([-=*_])\1{2,}")
 def read_plain_text(source: Source) -> Iterator[Record]:
     lines = [line.strip() for line in source.tidy.split("\n")]
     paragraphs = [list(run) for filled, run in groupby(lines, _says_something) if filled]
-    dialogues = [turns for turns in map(_turns, paragraphs) if turns]
+    dialogues = [turns for turns in map(named_turns, paragraphs) if turns]
     total = sum(map(len, paragraphs))
     spoken = sum(turn.text.count("\n") + 1 for turn in chain(*dialogues))
     if total > 2 * spoken:
-        line = next(n for n, line in enumerate(lines, 1) if line and not _turns([line]))
+        line = next(n for n, line in enumerate(lines, 1) if line and not named_turns([line]))
         raise source.foreign(line, 'expected a transcript, with lines like "Name: text"')
     source.omissions.add("line(s) with no speaker", total - spoken)
     if dialogues and all(len({turn.speaker for turn in turns}) == 1 for turns in dialogues):
@@ -45,7 +45,7 @@ def _says_something(line: str) -> bool:
     return bool(line) and not _RULE.fullmatch(line)
 
 
-def _turns(paragraph: list[str]) -> list[Turn]:
+def named_turns(paragraph: list[str]) -> list[Turn]:
     """A line without a name continues the turn above it. Before any turn, it is a heading."""
     turns: list[tuple[str, list[str]]] = []
     speakers: set[str] = set()

@@ -61,17 +61,22 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 def _may_hold_dialogues(file: Path) -> bool:
     stem = file.name.lower().partition(".")[0]
-    return bool(stem) and stem not in _PAPERWORK and _suffix(file) in _READERS
+    return bool(stem) and stem not in _PAPERWORK and suffix(file) in _READERS
 
 
-def _suffix(file: Path) -> str:
+def suffix(file: Path) -> str:
     return Path(file.name.lower().removesuffix(".gz")).suffix
 
 
+def read_as_written(source: Source) -> Iterator[Record]:
+    """With its speakers' own names, and dialogues that have no reply."""
+    return _READERS.get(suffix(source.path), _read_by_content)(source)
+
+
 def _read_file(file: Path, omissions: Omissions) -> Iterator[Record]:
-    read = _READERS.get(_suffix(file), _read_by_content)
-    megabytes = _MAX_YAML_MEGABYTES if read is read_chatterbot else MAX_MEGABYTES
-    for written in read(read_source(file, megabytes, omissions)):
+    is_yaml = _READERS.get(suffix(file)) is read_chatterbot
+    megabytes = _MAX_YAML_MEGABYTES if is_yaml else MAX_MEGABYTES
+    for written in read_as_written(read_source(file, megabytes, omissions)):
         record = with_sides(written, omissions)
         speakers = [turn.speaker for turn in record.turns if turn.text.strip()]
         omissions.add("empty turn(s)", len(record.turns) - len(speakers))

@@ -45,10 +45,7 @@ class Source:
 def read_source(path: Path, megabytes: int, omissions: Omissions) -> Source:
     import chardet
 
-    with opened(path) as file:
-        data = file.read(megabytes * MEGABYTE + 1)
-    if len(data) > megabytes * MEGABYTE:
-        raise EnsembleError(f"{path} holds over {megabytes} MB: split it into a folder of files.")
+    data = read_bytes(path, megabytes)
     encoding = chardet.detect(
         data,
         max_bytes=len(data) + 1,  # a log can be plain ASCII until its last line
@@ -69,6 +66,22 @@ def read_source(path: Path, megabytes: int, omissions: Omissions) -> Source:
     text = re.sub("\r(?:\r?\n)?", "\n", text)  # csv writers on Windows often give \r\r\n
     text = text.replace("\n\ufeff", "\n").lstrip("\ufeff")  # joined files keep their marks
     return Source(path, text, omissions)
+
+
+def read_bytes(path: Path, megabytes: int) -> bytes:
+    with opened(path) as file:
+        data = file.read(megabytes * MEGABYTE + 1)
+    if len(data) > megabytes * MEGABYTE:
+        raise EnsembleError(f"{path} holds over {megabytes} MB: split it into a folder of files.")
+    return data
+
+
+def glance(path: Path) -> bytes:
+    """The start of a file, in which to look for the keys that tell its kind."""
+    if not path.is_file():
+        return b""
+    with opened(path) as file:
+        return file.read(MEGABYTE).replace(b"\0", b"")  # so that UTF-16 reads as ASCII
 
 
 @contextmanager
