@@ -1,0 +1,1 @@
+"""The speech-act tagger of Joty and Hoque (2016)."""
