@@ -1,5 +1,6 @@
 """The immutable history that every part reads."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
@@ -41,6 +42,8 @@ class Dialogue:
     turns: tuple[Turn, ...]
     language: Language = "en"
     random: Random = field(default_factory=Random, compare=False, repr=False)
+    deadline: float = field(default=math.inf, compare=False, repr=False)
+    """When an agent's reply is due, on the clock of `time.monotonic`."""
 
     @property
     def query(self) -> str:

@@ -15,6 +15,7 @@ from ensemble.plugins.registry import Registration, discover
 from ensemble.storage.folder import BotFolder
 
 STUB = str(Path(__file__).with_name("stub_plugin.py"))
+UNTAGGED = "annotators.speech-acts.enabled = false\n"
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -61,6 +62,7 @@ def make_bot(write):
         name = "given" if selector else "longest"
         folder = BotFolder.open(write("bot.toml", toml).parent, selector=name)
         registry = discover([Path(STUB)], 30)
+        del registry.parts["annotators", "speech-acts"]
         for name, agent in agents.items():
             registry.add(Registration("agents", name, as_class(agent), "always", "test"))
         for kind, cls in (("annotators", annotator), ("selectors", selector)):
@@ -77,9 +79,10 @@ def load_with_stub():
 
 
 @pytest.fixture
-def stub_options():
+def stub_options(write):
     """Options for a chat with the stub's agent and selector, which starts at once."""
-    return ["--plugin", STUB, "--selector", "longest", "--only", "stub"]
+    bot = write("untagged/bot.toml", UNTAGGED).parent
+    return ["--plugin", STUB, "--selector", "longest", "--only", "stub", "--bot", str(bot)]
 
 
 @pytest.fixture

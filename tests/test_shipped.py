@@ -12,6 +12,8 @@ from pathlib import Path
 import pytest
 
 import ensemble
+from ensemble.cli.main import main
+from ensemble.storage.acts import read_labelled
 
 ROOT = Path(__file__).parents[1]
 SCRIPTS = {
@@ -37,6 +39,26 @@ GENERATED = {
 CHOICES = {
     "en": ("What did you have for dinner?", ["Just some pasta.", "My brother plays tennis."]),
     "ja": ("夕飯は何を食べましたか？", ["パスタを食べました。", "兄はテニスをします。"]),
+}
+BAD_REPLIES = {
+    "en": ("Apologies, I cannot help with that.", "Saturn is less dense than water."),
+    "ja": ("申し訳ございません、対応できかねます。", "土星は水より密度が低いです。"),
+}
+ACTS = {
+    "en": {
+        "polite": ["hi", "thanks!", "Good night"],
+        "response": ["nope", "Yes, I have."],
+        "question": ["where r u from", "Is it far?"],
+        "suggestion": ["you should try the ramen", "Let's go hiking."],
+        "statement": ["i got a new bike", "No one came."],
+    },
+    "ja": {
+        "polite": ["ありがとう", "こんにちは！"],
+        "response": ["いいえ", "うん、そうだよ"],
+        "question": ["どこに住んでるの", "遠いですか。"],
+        "suggestion": ["行ってみたら？", "少し休んでください。"],
+        "statement": ["昨日は雨だった"],
+    },
 }
 
 
@@ -69,6 +91,34 @@ def test_generators_write_ordinary_text_and_do_not_bluff(bot):
     for each in written:
         assert re.fullmatch(r"[A-Z][\w ,.!?'-]*[.!?]|[\w、。！？]+[。！？]", each.text)
         assert each.text[-1] in "?？" or not each.agent.startswith("ask")
+
+
+def test_everyday_sentences_get_their_acts(bot):
+    expected = {text: act for act, texts in ACTS[bot.language].items() for text in texts}
+    assert {text: bot.tag([[text]])[0][0] for text in expected} == expected
+    chat = bot.conversation()
+    assert [act.act for act in chat.say("\n".join(list(expected)[:1] * 2)).acts] == ["polite"] * 2
+    assert all(turn.acts and 0.2 <= turn.acts[0].probability <= 1 for turn in chat.turns)
+
+
+def test_a_plugin_wins_only_the_turns_that_it_is_good_at(bot):
+    query, (right, _) = CHOICES[bot.language]
+    apology, fact = BAD_REPLIES[bot.language]
+    good, *bad = bot.score([query], [right, query, apology, fact])
+    assert good > 2 * max(bad)
+
+
+def test_tagging_a_file(write, capsys):
+    turns = [{"speaker": "Al", "text": "Thanks! Is it far?"}, {"speaker": "\x1b", "text": "No."}]
+    thread = write("thread.json", json.dumps({"turns": turns}))
+    assert main(["tag", str(thread), "--json"]) == 0
+    (tagged,) = read_labelled(write("tagged.jsonl", capsys.readouterr().out))[""]
+    assert [(turn.speaker, [each.act for each in turn.acts]) for turn in tagged.turns] == [
+        ("Al", ["polite", "question"]),
+        ("\x1b", ["response"]),
+    ]
+    assert main(["tag", str(thread)]) == 0
+    assert re.search(r"\\x1b:\n  response +[01]\.\d\d  No\.\n", capsys.readouterr().out)
 
 
 def test_seeded_conversations_repeat_across_threads(bot):
@@ -129,12 +179,18 @@ def test_the_tutorials_examples(cli, write, tmp_path):
     assert "ensemble-dice" in cli("plugins", env=env).stdout
 
     bot = write("mybot/bot.toml", 'extends = "en"\n[agents.dice]\nsides = 1').parent
-    lines = "What time is it?\nRoll a die\n"
-    result = cli("chat", "--bot", bot, "--plugin", examples / "clock.py", stdin=lines, env=env)
-    assert re.fullmatch(r"It is \d\d:\d\d\.\nYou rolled 1\.\n", result.stdout)
+    lines = (
+        "What time is it?\nRoll a die\nHi! You should rest.\nWhat did I suggest?\n/why\n/history"
+    )
+    plugins = ["--plugin", examples / "clock.py", "--plugin", examples / "listener.py"]
+    result = cli("chat", "--bot", bot, *plugins, stdin=lines, env=env)
+    replies = r'It is \d\d:\d\d\.\nYou rolled 1\.\n.+\nYou said: "You should rest\."\n'
+    assert re.fullmatch(replies, result.stdout)
+    assert re.search(r"(?s)Your message: question \d.*polite [\d.]+, suggestion", result.stderr)
 
 
 def test_the_tutorial_shows_the_examples_as_they_are():
     tutorial = (ROOT / "docs/plugins.md").read_text(encoding="utf-8")
-    for name in ("clock.py", "ensemble-dice/ensemble_dice.py", "ensemble-dice/tests/test_dice.py"):
+    dice = ("ensemble-dice/ensemble_dice.py", "ensemble-dice/tests/test_dice.py")
+    for name in ("clock.py", "listener.py", *dice):
         assert (ROOT / "examples" / name).read_text(encoding="utf-8") in tutorial

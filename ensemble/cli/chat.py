@@ -2,24 +2,16 @@
 
 import sys
 from argparse import Namespace
-from contextlib import redirect_stdout
 
-from ..engine.bot import load
 from ..storage.transcript import read_transcript
+from .bots import chosen_bot
 from .commands import Session
 from .output import console, errors
 
 
 def main(options: Namespace) -> int:
     interactive = sys.stdin.isatty() and sys.stdout.isatty() and not options.json
-    with redirect_stdout(sys.stderr):  # what a plugin prints is not a reply
-        bot = load(
-            options.bot or _language_of_transcript(options),
-            plugins=options.plugin,
-            only=options.only,
-            selector=options.selector,
-            device=options.device,
-        )
+    bot = chosen_bot(options, options.bot or _language_of_transcript(options), warn=False)
     chat = bot.conversation(seed=options.seed)
     if options.resume:
         chat.resume(options.resume)

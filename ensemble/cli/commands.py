@@ -81,6 +81,9 @@ class Session:
         why_not = "No candidate scored well enough" if reply.candidates else "Nobody answered"
         how = f"Chosen by {self.chat.bot.selector.name}" if reply.agent else why_not
         self.note(f"{how}. The turn took {reply.ms:.0f} ms.")
+        for name in (agent.name for agent in self.chat.bot.agents if agent.ask == "last"):
+            asked = sum(name not in each.unasked for each in self._replies)
+            self.note(f"{asked} of {len(self._replies)} turns reached {name}.")
 
     def history(self, _: str) -> None:
         """the conversation so far, with its speech acts"""

@@ -1,32 +1,21 @@
 """`ensemble evaluate`."""
 
 import logging
-import sys
 from argparse import Namespace
-from contextlib import redirect_stdout
 
-from ..engine.bot import load
 from ..evaluation.acts import confusion
 from ..evaluation.report import as_json, show
 from ..evaluation.run import Options, evaluate
 from ..evaluation.tagging import Tagging, conversations_of
 from ..storage.acts import is_labelled
+from .bots import chosen_bot
 from .output import json_line, progress, write_utf8
 
 log = logging.getLogger(__name__)
 
 
 def main(options: Namespace) -> int:
-    with redirect_stdout(sys.stderr):  # what a plugin prints is not a result
-        bot = load(
-            options.bot or "en",
-            plugins=options.plugin,
-            only=options.only,
-            selector=options.selector,
-            device=options.device,
-        )
-    for failure in bot.registry.failures:
-        log.warning("%s: %s", failure.agent, failure.error)
+    bot = chosen_bot(options)
     chosen = Options(options.cases, options.part, not options.no_agents, options.seed or 0)
     paths = [path.expanduser() for path in options.data]
     labelled = {

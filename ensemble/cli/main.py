@@ -57,12 +57,13 @@ def _parser() -> argparse.ArgumentParser:
         help="a Python file to load as a plugin; may be repeated",
     )
 
-    talk = _Parser(add_help=False, parents=[bot])
-    talk.add_argument("--only", type=_names, metavar="A,B", help="ask only these agents")
-    talk.add_argument(
+    parts = _Parser(add_help=False, parents=[bot])
+    parts.add_argument("--only", type=_names, metavar="A,B", help="ask only these agents")
+    parts.add_argument(
         "--selector", metavar="NAME", help="nrs, cosine, cosine-context, random, or your own"
     )
-    talk.add_argument("--device", help="auto, cpu, mps, cuda or cuda:N")
+    parts.add_argument("--device", help="auto, cpu, mps, cuda or cuda:N")
+    talk = _Parser(add_help=False, parents=[parts])
     talk.add_argument("--seed", type=int, metavar="N", help="the same replies on every run")
 
     chat = commands.add_parser("chat", parents=[talk], help="talk with a bot")
@@ -130,6 +131,15 @@ def _parser() -> argparse.ArgumentParser:
     tag.add_argument("file", type=Path, metavar="FILE", help="a thread, e-mail, or dialogues")
     tag.add_argument("--device", help="auto, cpu, mps, cuda or cuda:N")
     tag.add_argument("--json", action="store_true", help="print each thread as a line of JSON")
+    tag.set_defaults(only=[], selector=None)
+
+    serve = commands.add_parser("serve", parents=[parts], help="answer OpenAI-style chat clients")
+    serve.add_argument("--port", type=int, default=8000, metavar="N", help="(8000)")
+    serve.add_argument("--host", default="127.0.0.1", help="any other needs ENSEMBLE_TOKEN")
+    serve.add_argument("--workers", type=_count, default=8, metavar="N", help="turns at once (8)")
+    serve.add_argument(
+        "--queue", type=_count, default=56, metavar="N", help="requests that may wait (56)"
+    )
 
     plugins = commands.add_parser("plugins", parents=[bot], help="list parts, and what failed")
     plugins.add_argument("--build", action="store_true", help="also load each part's models")

@@ -5,9 +5,9 @@ from argparse import Namespace
 from contextlib import redirect_stdout
 from typing import Any
 
+from ..engine.bot import registry_of
 from ..engine.calls import Call
 from ..engine.member import Member
-from ..plugins.registry import discover
 from ..resources.shared import Resources
 from ..storage.folder import BotFolder
 from .output import console, plain, table
@@ -18,12 +18,12 @@ def main(options: Namespace) -> int:
     seconds, resources = folder.settings.load_deadline, Resources(folder)
     listing = table("kind", "name", "ask", "status", "from")
     with redirect_stdout(sys.stderr):
-        registry = discover([*folder.plugins, *options.plugin], seconds)
+        registry = registry_of(folder, options.plugin)
         failures = list(registry.failures)
         for part in registry.parts.values():
             member: Member[Any] = Member(part, folder, resources)
             status = "off"
-            if member.table.enabled:
+            if member.enabled:
                 used = part.kind != "selectors" or part.name == folder.settings.selector
                 build = options.build and used
                 call: Call[Any] = member.load() if build else Call(part.name, member.context)

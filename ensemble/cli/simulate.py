@@ -1,32 +1,24 @@
 """`ensemble simulate`."""
 
-import io
 import sys
 from argparse import Namespace
 from contextlib import redirect_stdout
 from os.path import realpath
-from typing import cast
 
 from ..engine.bot import load
 from ..errors import EnsembleError
 from ..simulation import as_json, show, simulate, write_report, write_transcripts
 from ..simulation.export import check_output
-from .output import errors, json_line, plain, progress
+from .bots import chosen_bot
+from .output import errors, json_line, plain, progress, write_utf8
 
 
 def main(options: Namespace) -> int:
     _check_outputs(options)
-    name = options.bot or "en"
-    with redirect_stdout(sys.stderr):  # what a plugin prints is not a result
-        bot = user = load(
-            name,
-            plugins=options.plugin,
-            only=options.only,
-            selector=options.selector,
-            device=options.device,
-        )
-        altered = options.plugin or options.only or options.selector
-        if options.user and (options.user != name or altered):
+    bot = user = chosen_bot(options, warn=False)
+    altered = options.plugin or options.only or options.selector
+    if options.user and (options.user != (options.bot or "en") or altered):
+        with redirect_stdout(sys.stderr):  # what a plugin prints is not a result
             user = load(options.user, device=options.device)
     given = {
         key: value
@@ -38,7 +30,7 @@ def main(options: Namespace) -> int:
     with progress(bot, user):
         simulation = simulate(bot, options.replay or user, **given)
 
-    cast(io.TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="replace")
+    write_utf8()
     try:
         if options.json:
             print(json_line(as_json(simulation)), flush=True)

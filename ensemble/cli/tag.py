@@ -2,14 +2,13 @@
 
 import sys
 from argparse import Namespace
-from contextlib import redirect_stdout
 from typing import Any
 
 from ..dialogue import Act
-from ..engine.bot import load
 from ..errors import EnsembleError
 from ..storage.corpus import Record
 from ..storage.threads import read_threads
+from .bots import chosen_bot
 from .output import json_line, progress, visible, write_utf8
 
 _AT_ONCE = 64  # threads
@@ -17,8 +16,7 @@ _AT_ONCE = 64  # threads
 
 def main(options: Namespace) -> int:
     threads = read_threads(options.file.expanduser())
-    with redirect_stdout(sys.stderr):  # what a plugin prints is not a result
-        bot = load(options.bot or "en", plugins=options.plugin, only=[], device=options.device)
+    bot = chosen_bot(options, warn=False)
     if failures := bot.registry.failures:  # it may be the tagger that was wanted
         raise EnsembleError(failures[0].error)
     write_utf8()

@@ -13,6 +13,7 @@ from rich.table import Table
 from ..training.clock import Clock
 from ..training.recipe import recipe_for
 from ..training.workshop import Workshop
+from .bots import share_cores
 from .output import console, errors, plain, table
 
 if TYPE_CHECKING:
@@ -31,8 +32,7 @@ def main(options: Namespace) -> int:
         update={key: value for key, value in given.items() if value is not None}
     )
     Workshop(options.out)  # refuses a folder that is in use, before torch's slow import
-    # By default torch's idle threads spin, and any other busy program makes it five times slower.
-    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
+    share_cores()
     from ..training.pipeline import train
 
     is_first = os.environ.get("RANK", "0") == "0"

@@ -5,7 +5,7 @@ from copy import copy
 from dataclasses import replace
 from pathlib import Path
 from threading import Event, Lock
-from time import perf_counter
+from time import monotonic
 from typing import Any, Self, get_args
 
 from ..dialogue import Act, Dialogue, Threads, Turn
@@ -33,8 +33,15 @@ def load(
 ) -> "Bot":
     """Open "en", "ja" or a bot folder. Its models load on first use, or on `prepare()`."""
     folder = BotFolder.open(bot, selector=selector, device=device)
+    return Bot(folder, registry_of(folder, plugins), only)
+
+
+def registry_of(folder: BotFolder, plugins: Iterable[str | Path]) -> Registry:
     registry = discover([*folder.plugins, *map(Path, plugins)], folder.settings.load_deadline)
-    return Bot(folder, registry, only)
+    for name, table in folder.settings.agents.items():
+        if name not in registry.names("agents") and hasattr(table, "type"):
+            registry.copy_as("agents", name, str(table.type))
+    return registry
 
 
 class Bot:
@@ -75,7 +82,7 @@ class Bot:
         """The named parts of a kind, or all that are enabled."""
         known = self.registry.names(kind)
         if names is None:
-            names = [name for name in known if self._folder.table(kind, name).enabled]
+            return [member for member in self._members(kind, known) if member.enabled]
         members: list[Member[Any]] = []
         for name in dict.fromkeys(names):
             if name in known:
@@ -126,18 +133,26 @@ class Bot:
         self.selector.built()
 
     def _load_parts(self) -> None:
+        """Optional parts come after the rest, one by one: a local LLM changes torch's defaults
+        while it loads, and transformers cannot be imported by two threads at once."""
+        members: list[Member[Any]] = [*self.agents, *self.annotators]
+        self._load([member for member in members if not member.registration.optional])
+        for member in members:
+            if member.registration.optional:
+                self._load([member])
+
+    def _load(self, members: Sequence[Member[Any]]) -> None:
         selector = self.selector.load()
-        others: list[Member[Any]] = [*self.agents, *self.annotators]
-        loads = [selector, *(member.load() for member in others)]
-        last_busy = perf_counter()
+        loads = [selector, *(member.load() for member in members)]
+        last_busy = monotonic()
         while True:
             pending = [call for call in loads if not call.done]
             for call in loads:
                 if isinstance(call.error, BotError):
                     raise call.error
             if not selector.done or self.resources.progress.tasks:
-                last_busy = perf_counter()
-            if not pending or perf_counter() - last_busy > self.settings.load_deadline:
+                last_busy = monotonic()
+            if not pending or monotonic() - last_busy > self.settings.load_deadline:
                 break
             pending[0].wait(0.05)
 
@@ -145,7 +160,7 @@ class Bot:
         """`turn`, which follows `turns`, with the acts that the annotators give it."""
         dialogue = Dialogue((*turns, turn), self.language)
         calls = [a.start(lambda part: as_acts(part.annotate(dialogue))) for a in self.annotators]
-        wait_until(perf_counter() + self.settings.deadline, calls)
+        wait_until(monotonic() + self.settings.deadline, calls)
         acts: list[Act] = []
         errors = []
         for annotator, call in zip(self.annotators, calls, strict=True):

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable
 from threading import Event, Lock, Thread
-from time import perf_counter
+from time import monotonic, perf_counter
 from typing import Generic, TypeVar
 
 from ..errors import describe
@@ -85,6 +85,6 @@ class Call(Generic[T]):
 
 
 def wait_until(moment: float, calls: Iterable[Call[T]]) -> None:
-    """Wait for all the calls, but not past a `perf_counter` reading."""
+    """Wait for all the calls, but not past a `monotonic` reading."""
     for call in calls:
-        call.wait(moment - perf_counter())
+        call.wait(moment - monotonic())

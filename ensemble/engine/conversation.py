@@ -1,6 +1,7 @@
 """One conversation with a bot: its history, and nothing that another can see."""
 
 import secrets
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
@@ -94,6 +95,12 @@ class Conversation:
         record = Record(self._id, self.turns, language=self.bot.language)
         write_transcript(Path(path).expanduser(), record)
 
+    def restore(self, turns: Sequence[Turn], *, annotated: bool = False) -> None:
+        """Start again from these turns. Unless they are `annotated`, the next `say` does that."""
+        self.reset()
+        self.turns = tuple(turns)
+        self._annotated = len(turns) if annotated else 0
+
     def resume(self, path: str | Path) -> None:
         """Go on from the last conversation in a transcript or corpus file."""
         record = read_transcript(Path(path).expanduser())
@@ -101,7 +108,6 @@ class Conversation:
         for turn in turns:
             if len(turn.text) > MAX_LENGTH:
                 raise MessageError(f"{path} holds a turn of over {MAX_LENGTH:,} characters.")
-        self.reset()
-        self.turns = turns
+        self.restore(turns)
         if record.id.startswith(_ID_PREFIX):  # a corpus's own dialogue is never saved over
             self._id = record.id

@@ -23,6 +23,8 @@ class Member(Generic[P]):
         self.name = registration.name
         self.table = folder.table(registration.kind, self.name)
         self.ask = self.table.ask or registration.ask
+        is_named = self.name in getattr(folder.settings, registration.kind)
+        self.enabled = self.table.enabled and (is_named or not registration.optional)
         self._folder = folder
         self._resources = resources
         self._lock = Lock()
@@ -33,6 +35,8 @@ class Member(Generic[P]):
         """What the part is built from. Its table is checked here, against the class's own rules."""
         kind, folder = self.registration.kind, self._folder
         values = dict(self.table.model_extra or {})
+        if self.registration.is_copy:
+            del values["type"]
         if self.table.files:
             values["files"] = self.table.files
         where = f"{folder.file}, [{kind}.{self.name}]"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from random import Random
-from time import perf_counter
+from time import monotonic
 from typing import get_args
 
 from ..dialogue import Dialogue
@@ -34,7 +34,7 @@ class Round:
         self.agents = agents
         self.selector = selector
         self.settings = settings
-        self.dialogue = dialogue
+        self.dialogue = replace(dialogue, deadline=monotonic() + settings.deadline)
         self.seed = seed
         self.said = Said(dialogue)
         self.calls: dict[Member[Agent], Call[list[str]]] = {}
@@ -43,14 +43,14 @@ class Round:
         self.errors: list[Failure] = []
 
     def play(self) -> Reply:
-        end = perf_counter() + self.settings.deadline
+        end = self.dialogue.deadline
         groups = [[agent for agent in self.agents if agent.ask == ask] for ask in get_args(Ask)]
         waiting = [group for group in groups if group]
         while waiting:
             for agent in waiting.pop(0):
                 self.calls[agent] = agent.start(partial(self._respond, agent.name))
             # A slow agent holds the next group back for half of the time left, and no longer.
-            wait_until((perf_counter() + end) / 2, self.calls.values())
+            wait_until((monotonic() + end) / 2, self.calls.values())
             if waiting and self._settled(before=waiting[0][0].ask):
                 break
         wait_until(end, self.calls.values())

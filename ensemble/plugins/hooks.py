@@ -11,8 +11,14 @@ hookimpl = pluggy.HookimplMarker("ensemble")
 
 
 class Register(Protocol):
-    def __call__(self, name: str, cls: type | str, ask: Ask = "always") -> None:
-        """Give `cls` as "module:Class" to put off a slow import until the part is used."""
+    def __call__(
+        self, name: str, cls: type | str, ask: Ask = "always", optional: bool = False
+    ) -> None:
+        """Give `cls` as "module:Class" to put off a slow import until the part is used.
+
+        An `optional` part is off unless bot.toml has a table for it, and gives up its name to
+        any other.
+        """
 
 
 @hookspec

@@ -5,7 +5,7 @@ import pkgutil
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from importlib.machinery import SourceFileLoader
 from importlib.metadata import EntryPoint, entry_points
@@ -32,6 +32,8 @@ class Registration:
     target: type | str
     ask: Ask
     source: str
+    optional: bool = False
+    is_copy: bool = False
 
     def resolve(self) -> type[Part]:
         """The part's class, imported now if it was registered by name."""
@@ -48,12 +50,22 @@ class Registry:
     failures: list[Failure] = field(default_factory=list)
 
     def add(self, part: Registration) -> None:
-        if other := self.parts.get((part.kind, part.name)):
+        other = self.parts.get((part.kind, part.name))
+        if other and part.optional and not other.optional:
+            return
+        if other and part.optional == other.optional:
             raise BotError(
                 f"Two {part.kind} are named '{part.name}': "
                 f"one from {other.source} and one from {part.source}."
             )
         self.parts[part.kind, part.name] = part
+
+    def copy_as(self, kind: Kind, name: str, original: str) -> None:
+        """A second part of one class, for a table that has a `type`."""
+        if part := self.parts.get((kind, original)):
+            self.add(replace(part, name=name, is_copy=True))
+        elif not self.failures:
+            raise BotError(f"[{kind}.{name}] has the type '{original}', and nothing is so named.")
 
     def names(self, kind: Kind) -> list[str]:
         return [part.name for part in self.parts.values() if part.kind == kind]
@@ -103,12 +115,14 @@ def _collect(load: Callable[[], object], source: str) -> list[Registration]:
     manager.check_pending()
     parts: list[Registration] = []
 
-    def register(kind: Kind, name: str, cls: type | str, ask: Ask = "always") -> None:
+    def register(
+        kind: Kind, name: str, cls: type | str, ask: Ask = "always", optional: bool = False
+    ) -> None:
         if not (isinstance(name, str) and re.fullmatch(r"\w[\w.-]*", name)):
             raise EnsembleError(f"the name {name!r} is not letters, digits and hyphens")
         if ask not in get_args(Ask):
             raise EnsembleError(f"ask={ask!r} is not 'first', 'always' or 'last'")
-        parts.append(Registration(kind, name, cls, ask, source))
+        parts.append(Registration(kind, name, cls, ask, source, optional))
 
     for kind in _BASES:
         getattr(manager.hook, f"register_{kind}")(register=partial(register, kind))

@@ -70,13 +70,17 @@ def summarise(simulation: Simulation) -> Summary:
 
 def _agents(simulation: Simulation) -> Table:
     own, rows = simulation.runs[0], []
+    reached: dict[str, list[str]] = {}
     for agent in simulation.agents:
         fared = tally(own, agent)
         times = Cell(fared.median_ms, ",.0f"), Cell(fared.max_ms, ",.0f")
         rows.append(Row(agent, [*map(Cell, fared.shares.values()), *times]))
+        if unasked := fared.shares["unasked"]:
+            reached.setdefault(f"{1 - unasked:.0%}", []).append(agent)
+    reach = "".join(f" {share} reached {', '.join(names)}." for share, names in reached.items())
     return Table(
         f"Agents under {own.selector}",
-        "Shares of the bot's turns. An agent loses when it answers and another is chosen.",
+        "Shares of the bot's turns. An agent loses when it answers and another is chosen." + reach,
         [*(_OUTCOME_LABELS.get(name, name) for name in OUTCOMES), "median ms", "max ms"],
         rows,
     )

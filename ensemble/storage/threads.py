@@ -12,16 +12,14 @@ from .acts import holds_comments, read_comments
 from .corpus import Record
 from .corpus.omissions import Omissions
 from .corpus.plain_text import named_turns
-from .corpus.reader import read_as_written, suffix
+from .corpus.reader import is_plain_text, read_as_written, suffix
 from .corpus.source import Source, read_source
-from .corpus.table import is_table
 from .mail import read_mail
 from .quoting import chain, is_chain, unwrapped
 
 MAX_MEGABYTES = 20
 _HEADING_LINES = 2
 _SENDER = ("From", "差出人")
-_NOT_TEXT = {".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".yml", ".yaml"}
 
 
 def read_threads(path: Path) -> list[Record]:
@@ -45,7 +43,7 @@ def read_threads(path: Path) -> list[Record]:
 def _records(source: Source) -> Iterator[Record]:
     if holds_comments(source.path):
         yield from (record for _, record in read_comments(source))
-    elif suffix(source.path) in _NOT_TEXT or source.text.lstrip()[:1] == "{" or is_table(source):
+    elif not is_plain_text(source):
         yield from read_as_written(source)
     else:
         yield Record(source.path.name, tuple(_posts(source)))

@@ -129,9 +129,9 @@ def with_candidates(
     An agent that had a dialogue in its index would return the gold reply. So a corpus that is
     among an agent's `files` is cut into folds, each answered with an index of only the others.
     """
-    indexed = any(corpus in agent.table.files for agent in bot.agents)
+    indexed = any(corpus in agent.table.files for agent in rivals(bot))
     for fold in [records[start::_FOLDS] for start in range(_FOLDS)] if indexed else [records]:
-        agents = [without(agent, corpus, fold) for agent in bot.agents]
+        agents = [without(agent, corpus, fold) for agent in rivals(bot)]
         replies = [reply for record in fold for reply in record.replies(HISTORY)]
         with bot.resources.task(f"Candidates for {corpus.name}") as report:
             for start in range(0, len(replies), AT_ONCE):
@@ -146,6 +146,11 @@ def with_candidates(
                 report(start + len(some), len(replies))
                 if monotonic() > end:
                     return
+
+
+def rivals(bot: Bot) -> list[Member[Agent]]:
+    """Not the optional agents: an LLM would be sent thousands of the owner's dialogues."""
+    return [agent for agent in bot.agents if not agent.registration.optional]
 
 
 def as_dialogue(history: Sequence[str], bot: Bot) -> Dialogue:

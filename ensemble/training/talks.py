@@ -12,7 +12,7 @@ from ..parts import Agent
 from ..storage.corpus import Record
 from ..storage.corpus.record import as_chat
 from .data import Data, Share
-from .examples import AT_ONCE, as_dialogue, made_once, without
+from .examples import AT_ONCE, as_dialogue, made_once, rivals, without
 
 EXCHANGES = 6  # as in the paper's dialogues
 _MOST = 64, 16  # of a corpus, to train on and to validate
@@ -52,7 +52,7 @@ def _talks(bot: Bot, share: Share, end: float) -> list[list[list[Step]]]:
         [record for record in records if len(_exchanges(record)) > 1][:most]
         for records, most in zip((share.reserved, share.validation), _MOST, strict=True)
     )
-    agents = [without(agent, share.corpus.path, [*train, *validation]) for agent in bot.agents]
+    agents = [without(agent, share.corpus.path, [*train, *validation]) for agent in rivals(bot)]
     return [list(_answered(bot, agents, records, end)) for records in (train, validation)]
 
 

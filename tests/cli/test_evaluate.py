@@ -14,7 +14,7 @@ CASES = (json.dumps({"context": ["hi"], "candidates": CANDIDATES}) + "\n") * 10
 @pytest.fixture
 def evaluate(cli, stub_options, write, tiny):
     bot = write("bot/bot.toml", f"encoder = '{tiny}'").parent
-    return lambda *more: cli("evaluate", "--bot", bot, *stub_options, *more)
+    return lambda *more: cli("evaluate", *stub_options, "--bot", bot, *more)
 
 
 def test_tables_and_verdicts_stay_text(evaluate, write, write_corpus):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ...dialogue import Turn
+from ...dialogue import BOT, USER, Turn
 from ...errors import EnsembleError
 from ...text import well_formed
 from .omissions import Omissions
@@ -110,6 +110,9 @@ def _record(values: Any, default_id: str, where: str, omissions: Omissions) -> R
                 values.get("language"),
                 values.get("public_names") is True,
             )
+        case {"question": str(question), "answer": str(answer)}:
+            pair = Turn(USER, well_formed(question)), Turn(BOT, well_formed(answer))
+            return Record(default_id, pair)
     return None
 
 

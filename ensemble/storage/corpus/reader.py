@@ -92,11 +92,16 @@ def _has_reply(speakers: list[str]) -> bool:
     return any(a != b and (b in bots or not bots) for a, b in pairwise(speakers))
 
 
-def _read_by_content(source: Source) -> Iterator[Record]:
+def is_plain_text(source: Source) -> bool:
     """A .txt file may also be a saved conversation, or what Excel calls Unicode text."""
-    if source.text.lstrip().startswith("{"):
-        return read_json(source)
-    return read_table(source) if is_table(source) else read_plain_text(source)
+    by_content = _READERS.get(suffix(source.path), _read_by_content) is _read_by_content
+    return by_content and not source.text.lstrip().startswith("{") and not is_table(source)
+
+
+def _read_by_content(source: Source) -> Iterator[Record]:
+    if is_plain_text(source):
+        return read_plain_text(source)
+    return read_json(source) if source.text.lstrip().startswith("{") else read_table(source)
 
 
 _READERS: dict[str, Callable[[Source], Iterator[Record]]] = {

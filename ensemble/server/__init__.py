@@ -1,0 +1,1 @@
+"""A bot behind the chat completions interface of OpenAI."""

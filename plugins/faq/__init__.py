@@ -1,0 +1,1 @@
+"""An agent that gives approved answers, word for word."""
