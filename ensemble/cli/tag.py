@@ -22,9 +22,8 @@ def main(options: Namespace) -> int:
     write_utf8()
     for start in range(0, len(threads), _AT_ONCE):
         some = threads[start : start + _AT_ONCE]
-        texts = [[[act.text for act in turn.acts] for turn in each.turns] for each in some]
         with progress(bot):
-            tagged = bot.acts(texts)
+            tagged = bot.acts([each.sentences() for each in some])
         for thread, acts in zip(some, tagged, strict=True):
             print(json_line(_fields(thread, acts)) if options.json else _text(thread, acts))
     sys.stdout.flush()

@@ -47,7 +47,7 @@ class Confusion(Counter[tuple[str, str]]):
 def confusion(
     tag: Callable[[Threads], list[list[list[Act]]]], records: Sequence[Record]
 ) -> Confusion:
-    tagged = tag([[[act.text for act in turn.acts] for turn in r.turns] for r in records])
+    tagged = tag([record.sentences() for record in records])
     true = (act.act for record in records for turn in record.turns for act in turn.acts)
     given = (act.act for thread in tagged for comment in thread for act in comment)
     return Confusion(zip(true, given, strict=True))

@@ -55,11 +55,12 @@ def _posts(source: Source) -> list[Turn]:
     lines = text.split("\n")
     named = named_turns(lines)
     heading = lines[: len(lines) - sum(turn.text.count("\n") + 1 for turn in named)]
-    opens_a_chain = is_chain(text) and (heading or not named or named[0].speaker in _SENDER)
+    quotes = is_chain(text)
+    opens_a_chain = quotes and (heading or not named or named[0].speaker in _SENDER)
     if len(named) > 1 and len(heading) <= _HEADING_LINES and not opens_a_chain:
         turns = [Turn("", "\n".join(heading)), *named]
         return [replace(turn, text=unwrapped(turn.text)) for turn in turns]
-    if is_chain(text):
+    if quotes:
         return [Turn("", message) for message in chain(text, source.omissions)]
     return [Turn("", unwrapped(each)) for each in re.split(r"\n\s*\n", text)]
 

@@ -33,6 +33,10 @@ class Record:
         """Each query with its reply."""
         return ((history[0], reply) for history, reply in self.replies(1))
 
+    def sentences(self) -> list[list[str]]:
+        """Of each turn, where a file has cut them into `acts`."""
+        return [[act.text for act in turn.acts] for turn in self.turns]
+
     def merged(self) -> list[Turn]:
         """The turns that say something, with a speaker's consecutive messages made one."""
         spoken = (turn for turn in self.turns if turn.text.strip())
